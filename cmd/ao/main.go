@@ -1,0 +1,35 @@
+// Command ao gives every coding agent the same hooks and one local memory.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/ao/ao/internal/machine"
+)
+
+func main() {
+	a := &app{env: machine.Current(), self: os.Args[0], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.run(context.Background(), os.Args[1:]))
+}
+
+// run is the one place where errors become exit codes.
+func (a *app) run(ctx context.Context, args []string) int {
+	// Clients call this on every tool call, so it skips building the command tree.
+	if isHookCall(args) {
+		a.hook(ctx, args[1:])
+		return 0
+	}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(a.stderr, "ao:", err)
+	}
+	return 1
+}

@@ -1,0 +1,60 @@
+// Package contract is the runtime-neutral vocabulary of ao: the lifecycle
+// events, what a hook receives and may answer, and what an adapter for a
+// coding agent provides. It depends on the standard library alone.
+package contract
+
+import (
+	"slices"
+	"strings"
+)
+
+// Event names a moment in an agent's session: one of the 16 constants, or a
+// runtime's own event spelled "runtime:Name" (see [NativeEvent]).
+type Event string
+
+// The 16 events of the contract.
+const (
+	SessionStart       Event = "SessionStart"
+	UserPromptSubmit   Event = "UserPromptSubmit"
+	PreToolUse         Event = "PreToolUse"
+	PostToolUse        Event = "PostToolUse"
+	PostToolUseFailure Event = "PostToolUseFailure"
+	PreCompact         Event = "PreCompact"
+	PostCompact        Event = "PostCompact"
+	SubagentStart      Event = "SubagentStart"
+	SubagentStop       Event = "SubagentStop"
+	TaskCreated        Event = "TaskCreated"
+	TaskCompleted      Event = "TaskCompleted"
+	SessionEnd         Event = "SessionEnd"
+	CwdChanged         Event = "CwdChanged"
+	Stop               Event = "Stop"
+	StopFailure        Event = "StopFailure"
+	TeammateIdle       Event = "TeammateIdle"
+)
+
+// Events returns the 16 events in their documented order.
+func Events() []Event {
+	return []Event{
+		SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure,
+		PreCompact, PostCompact, SubagentStart, SubagentStop, TaskCreated, TaskCompleted,
+		SessionEnd, CwdChanged, Stop, StopFailure, TeammateIdle,
+	}
+}
+
+// NativeEvent names an event beyond the 16 that only one runtime has.
+func NativeEvent(runtime, name string) Event { return Event(runtime + ":" + name) }
+
+// Canonical reports whether e is one of the 16.
+func (e Event) Canonical() bool { return slices.Contains(Events(), e) }
+
+// Split returns the parts of a [NativeEvent]. For one of the 16, runtime is empty.
+func (e Event) Split() (runtime, name string) {
+	if runtime, name, ok := strings.Cut(string(e), ":"); ok {
+		return runtime, name
+	}
+	return "", string(e)
+}
+
+// Stops reports whether an agent is about to stop working at e, so that
+// [Reply.Continue] applies.
+func (e Event) Stops() bool { return e == Stop || e == SubagentStop || e == TeammateIdle }

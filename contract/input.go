@@ -1,0 +1,123 @@
+package contract
+
+import "encoding/json"
+
+// InputVersion is the value of [Input.Version]. Fields may be added within a
+// version; none is removed or changes its meaning.
+const InputVersion = 1
+
+// Input is one event as every hook sees it, whichever runtime sent it.
+type Input struct {
+	Version int    `json:"version"`
+	Event   Event  `json:"event"`
+	Runtime string `json:"runtime"`
+	// ClientVersion is set where a payload or transcript reveals it.
+	ClientVersion Version `json:"client_version,omitempty"`
+	SessionID     string  `json:"session_id"`
+	// TurnID is the same for all events of one user prompt, where the runtime says.
+	TurnID         string `json:"turn_id,omitempty"`
+	Cwd            string `json:"cwd"`
+	TranscriptPath string `json:"transcript_path,omitempty"`
+	// Source is why the event happened: a Source constant at SessionStart,
+	// "auto" or "manual" around compaction, the client's reason at SessionEnd.
+	Source string `json:"source,omitempty"`
+	// Title is the session's title, if it already has one.
+	Title  string `json:"title,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
+	// Synthetic marks a prompt that the client or a hook wrote, not the person.
+	Synthetic bool  `json:"synthetic,omitempty"`
+	Tool      *Tool `json:"tool,omitempty"`
+	// Agent is the subagent or teammate that the event is about or comes from.
+	Agent *Agent `json:"agent,omitempty"`
+	Task  *Task  `json:"task,omitempty"`
+	// Error describes the failure at PostToolUseFailure and StopFailure.
+	Error string `json:"error,omitempty"`
+	// LastMessage is the agent's final text at a stop, and the summary at PostCompact.
+	LastMessage string `json:"last_message,omitempty"`
+	// Continued is set at a stop when a hook has already prolonged this turn.
+	Continued bool `json:"continued,omitempty"`
+	// Raw is the runtime's own payload.
+	Raw json.RawMessage `json:"raw,omitempty"`
+}
+
+// Values of [Input.Source] at SessionStart.
+const (
+	SourceStartup = "startup"
+	SourceResume  = "resume"
+	SourceClear   = "clear"
+	SourceCompact = "compact"
+	SourceFork    = "fork"
+)
+
+// ToolKind groups tools that do the same job under different names.
+type ToolKind string
+
+// The kinds of tool.
+const (
+	ToolShell  ToolKind = "shell"
+	ToolRead   ToolKind = "read"
+	ToolEdit   ToolKind = "edit"
+	ToolSearch ToolKind = "search"
+	ToolWeb    ToolKind = "web"
+	ToolAgent  ToolKind = "agent"
+	ToolMCP    ToolKind = "mcp"
+	ToolOther  ToolKind = "other"
+)
+
+// ToolKinds returns every kind of tool.
+func ToolKinds() []ToolKind {
+	return []ToolKind{ToolShell, ToolRead, ToolEdit, ToolSearch, ToolWeb, ToolAgent, ToolMCP, ToolOther}
+}
+
+// Tool is one tool call.
+type Tool struct {
+	Kind ToolKind `json:"kind"`
+	// Name is the runtime's own name for the tool.
+	Name string `json:"name"`
+	// ID is the same before and after the call, and in the transcript, where
+	// the runtime gives one.
+	ID string `json:"id,omitempty"`
+	// Server is the MCP server of a tool of kind mcp.
+	Server string `json:"server,omitempty"`
+	// Command is the command line of a tool of kind shell.
+	Command string `json:"command,omitempty"`
+	// Query is a search's pattern, a web tool's address or query, or the task
+	// given to a subagent.
+	Query string `json:"query,omitempty"`
+	// Paths are the absolute paths that the call reads, searches or changes.
+	Paths []string `json:"paths,omitempty"`
+	// Changes is the text that a tool of kind edit takes out and puts in.
+	Changes []Change `json:"changes,omitempty"`
+	// Input is the tool's arguments in the runtime's own shape.
+	Input  json.RawMessage `json:"input,omitempty"`
+	Output string          `json:"output,omitempty"`
+	// ExitCode is nil when the runtime does not reveal it.
+	ExitCode *int `json:"exit_code,omitempty"`
+	// Unfinished marks a call that neither passed nor failed: it was
+	// interrupted, refused by the person or a hook, or is still running.
+	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// Change is one replacement in a file. Old is empty when a whole file is
+// written, and both texts are empty when it is deleted.
+type Change struct {
+	Path string `json:"path"`
+	Old  string `json:"old,omitempty"`
+	New  string `json:"new,omitempty"`
+}
+
+// Agent is a subagent or a teammate.
+type Agent struct {
+	ID             string `json:"id"`
+	Type           string `json:"type,omitempty"`
+	TranscriptPath string `json:"transcript_path,omitempty"`
+}
+
+// Task is an item of the agent's task list.
+type Task struct {
+	ID          string `json:"id"`
+	Subject     string `json:"subject"`
+	Description string `json:"description,omitempty"`
+	// Status is "pending", "in_progress" or "completed", where it is known.
+	Status string `json:"status,omitempty"`
+}

@@ -1,0 +1,82 @@
+package contract
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+)
+
+// StepKind says what happened in a [Step].
+type StepKind string
+
+// The kinds of step.
+const (
+	// StepPrompt is something that the person wrote.
+	StepPrompt StepKind = "prompt"
+	// StepMessage is something that the agent wrote.
+	StepMessage StepKind = "message"
+	// StepTool is a tool call together with its result.
+	StepTool StepKind = "tool"
+	// StepSummary is the client's summary at a compaction.
+	StepSummary StepKind = "summary"
+	// StepFailure is a turn that ended in an API error.
+	StepFailure StepKind = "failure"
+)
+
+// Step is one thing that happened in a session. Text that a client or a hook
+// injected is never a step.
+type Step struct {
+	Kind      StepKind  `json:"kind"`
+	Time      time.Time `json:"time,omitzero"`
+	SessionID string    `json:"session_id,omitempty"`
+	Cwd       string    `json:"cwd,omitempty"`
+	// AgentID is set for a step of a subagent.
+	AgentID string `json:"agent_id,omitempty"`
+	Text    string `json:"text,omitempty"`
+	Tool    *Tool  `json:"tool,omitempty"`
+	// Failed marks a tool call that the client reported as failed.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Cursor is a place in a transcript. The zero Cursor is its start.
+type Cursor struct {
+	// Offset counts the bytes consumed. A last line that is still being
+	// written is not consumed.
+	Offset int64 `json:"offset"`
+	// Damaged counts the lines skipped because they did not parse.
+	Damaged int `json:"damaged,omitempty"`
+	// State is the reader's own, such as calls that await their results.
+	State json.RawMessage `json:"state,omitempty"`
+}
+
+// Transcript is a session's record on disk.
+type Transcript struct {
+	Path      string
+	SessionID string
+	// Cwd is where the session started.
+	Cwd      string
+	Modified time.Time
+}
+
+// TranscriptReader is an adapter whose client keeps a record of its sessions.
+type TranscriptReader interface {
+	// Transcripts lists the sessions started in dir or below it, oldest first.
+	Transcripts(host Host, dir string) ([]Transcript, error)
+	// Recognizes reports whether a file that starts with head is this client's.
+	Recognizes(head []byte) bool
+	// ReadTranscript streams the steps of r, which stands at from.Offset, and
+	// returns where to go on later. It stops at visit's first error.
+	ReadTranscript(r io.Reader, from Cursor, visit func(Step) error) (Cursor, error)
+}
+
+// TaskLister is an adapter whose client keeps task lists on disk.
+type TaskLister interface {
+	Tasks(host Host, sessionID string) ([]Task, error)
+}
+
+// Notebook is an adapter whose client loads notes of its own for each project.
+type Notebook interface {
+	// Notebook returns the Markdown file loaded for the repository at root,
+	// and how many of its lines and characters the client reads.
+	Notebook(host Host, root string) (path string, lines, characters int)
+}
