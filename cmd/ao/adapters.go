@@ -1,8 +1,17 @@
 package main
 
-import "github.com/ao/ao/contract"
+import (
+	"github.com/ao/ao/adapters/claude"
+	"github.com/ao/ao/adapters/codex"
+	"github.com/ao/ao/adapters/manual"
+	"github.com/ao/ao/contract"
+)
 
 // adapters is the one list of runtimes.
 func adapters() []contract.Adapter {
-	return []contract.Adapter{}
+	return []contract.Adapter{
+		claude.New(),
+		codex.New(),
+		manual.New(),
+	}
 }
