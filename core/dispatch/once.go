@@ -1,0 +1,84 @@
+package dispatch
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ao/ao/contract"
+)
+
+const (
+	// arrivalLife is how long after an event its twin from another entry is expected.
+	arrivalLife = 20 * time.Second
+	maxArrivals = 64
+)
+
+// arrival counts how often one event has come through one entry.
+type arrival struct {
+	Event string `json:"event"`
+	Entry string `json:"entry"`
+	Count int    `json:"count"`
+	// At is the last time that the event was seen, in Unix seconds.
+	At int64 `json:"at"`
+}
+
+type arrivals []arrival
+
+// count records an arrival and reports whether it is news: whether its entry
+// has now brought the event more often than any other. A repeat through the
+// same entry is thus always news, and a twin through another never is,
+// whichever of them comes first.
+func (as *arrivals) count(event, entry string, now time.Time) bool {
+	*as = slices.DeleteFunc(*as, func(a arrival) bool { return now.Sub(time.Unix(a.At, 0)).Abs() > arrivalLife })
+	mine, others := 1, 0
+	*as = slices.DeleteFunc(*as, func(a arrival) bool {
+		if a.Event == event && a.Entry == entry {
+			mine += a.Count
+			return true
+		}
+		if a.Event == event {
+			others = max(others, a.Count)
+		}
+		return false
+	})
+	*as = append(*as, arrival{Event: event, Entry: entry, Count: mine})
+	as.touch(event, now)
+	if len(*as) > maxArrivals {
+		// An event's counts go together, or the entry that lost its count would lag for good.
+		oldest := (*as)[0].Event
+		*as = slices.DeleteFunc(*as, func(a arrival) bool { return a.Event == oldest })
+	}
+	return mine > others
+}
+
+func (as arrivals) touch(event string, now time.Time) {
+	for i := range as {
+		if as[i].Event == event {
+			as[i].At = now.Unix()
+		}
+	}
+}
+
+// fingerprint covers only fields that are the same in every dialect which one
+// client may speak, so no native names and no ids of calls or turns.
+func fingerprint(in contract.Input) string {
+	parts := []string{string(in.Event), agentOf(in), in.Prompt}
+	if tool := in.Tool; tool != nil {
+		parts = append(append(parts, string(tool.Kind), tool.Command, tool.Query), tool.Paths...)
+	}
+	if in.Task != nil {
+		parts = append(parts, in.Task.ID)
+	}
+	return digest(parts...)
+}
+
+func digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}

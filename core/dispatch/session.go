@@ -1,0 +1,101 @@
+package dispatch
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/statefile"
+)
+
+// session is what one call leaves for the next. It is locked only for a moment
+// before the handlers run and a moment after, and losing it costs no denial.
+type session struct {
+	Arrivals arrivals `json:"arrivals,omitempty"`
+	// Memo belongs to the adapter's Derive.
+	Memo     string `json:"memo,omitempty"`
+	Contexts queue  `json:"contexts,omitempty"`
+	Messages queue  `json:"messages,omitempty"`
+	Turns    turns  `json:"turns,omitzero"`
+	Begun    bool   `json:"begun,omitempty"`
+}
+
+// visit is one call's dealings with its session.
+type visit struct {
+	key, fingerprint string
+	began            time.Time
+	// events is what to handle, oldest first; none for a duplicate.
+	events []contract.Input
+	// waiting is set if an earlier call left something to deliver.
+	waiting bool
+	// lost is set if the session's file is locked or unwritable.
+	lost bool
+}
+
+func (d Dispatcher) update(v *visit, change func(*session)) error {
+	if d.SessionDir == "" || v.lost {
+		change(&session{})
+		return nil
+	}
+	err := statefile.Update(d.SessionDir, v.key, change)
+	v.lost = err != nil
+	return err
+}
+
+func (d Dispatcher) arrive(adapter contract.Adapter, entry string, in contract.Input, result *Result) *visit {
+	v := &visit{key: in.Runtime + "\x00" + cmp.Or(in.SessionID, in.Cwd), fingerprint: fingerprint(in), began: d.Now()}
+	var first bool
+	result.fault("session state", d.update(v, func(s *session) {
+		first, s.Begun = !s.Begun, true
+		if !s.Arrivals.count(v.fingerprint, digest(entry), v.began) {
+			return
+		}
+		v.events = s.derive(adapter, in, result)
+		for i := range v.events {
+			s.Turns.observe(&v.events[i])
+		}
+		v.waiting = len(s.Contexts)+len(s.Messages) > 0
+	}))
+	if v.lost {
+		// Without the memo, every call would derive the same past events again.
+		v.events = v.events[max(0, len(v.events)-1):]
+	} else if first && d.SessionDir != "" {
+		statefile.Prune(d.SessionDir, v.began)
+	}
+	return v
+}
+
+// derive runs under the lock, so that parallel calls never derive an event twice.
+func (s *session) derive(adapter contract.Adapter, in contract.Input, result *Result) []contract.Input {
+	events := []contract.Input{in}
+	if deriver, ok := adapter.(contract.Deriver); ok {
+		result.fault("deriving events", safely(func() error {
+			derived, memo := deriver.Derive(in, s.Memo)
+			if len(derived) == 0 {
+				return fmt.Errorf("the adapter dropped %s", in.Event)
+			}
+			events, s.Memo = derived, memo
+			return nil
+		}))
+	}
+	return events
+}
+
+// leave settles the answer against the session. Most tool calls have nothing
+// to settle and skip the second lock.
+func (d Dispatcher) leave(v *visit, a *answer) {
+	now := d.Now()
+	if !v.waiting && !a.needsSession() && now.Sub(v.began) < time.Second {
+		a.settle(&session{})
+		return
+	}
+	a.result.fault("session state", d.update(v, func(s *session) {
+		s.Arrivals.touch(v.fingerprint, now)
+		a.settle(s)
+	}))
+	if reply := &a.result.Reply; v.lost && reply.Continue != "" && !stopsAreMarked(a.in) {
+		reply.Continue = ""
+		a.result.notef("continue dropped: without session state it could loop")
+	}
+}

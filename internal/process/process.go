@@ -1,0 +1,81 @@
+// Package process runs other people's programs so that they cannot hold up a
+// hook or outlive their time.
+package process
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"time"
+)
+
+// Marker is set in the environment of whatever ao starts from a hook. `ao hook`
+// does nothing where it is set, so a hook that starts an agent cannot recurse.
+const Marker = "AO_IN_HOOK"
+
+// MaxOutput is how many bytes are kept of each output stream.
+const MaxOutput = 1 << 20
+
+// pipeWait is how long a finished program's background children may keep its output open.
+const pipeWait = 100 * time.Millisecond
+
+// Command is a program to run.
+type Command struct {
+	// Argv is run directly. If it is empty, Script is run in the system's shell.
+	Argv   []string
+	Script string
+	Dir    string
+	// Env is the whole environment, whose PATH is the one searched.
+	Env   []string
+	Stdin []byte
+}
+
+// Result is what a program that ran to its end left.
+type Result struct {
+	// Status is the exit status, or -1 if a signal ended the program.
+	Status         int
+	Stdout, Stderr []byte
+	// Overflowed is set if Stdout was cut at MaxOutput.
+	Overflowed bool
+}
+
+// Run fails if the program cannot start, or with ctx's error once it has been
+// killed, together with its children, because ctx ended.
+func (c Command) Run(ctx context.Context) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	cmd, err := c.command(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	var stdout, stderr bounded
+	cmd.Dir, cmd.Env = c.Dir, append(slices.Clip(c.Env), "PWD="+c.Dir)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.Stdin), &stdout, &stderr
+	cmd.WaitDelay = pipeWait
+	err = runGroup(cmd)
+	state := cmd.ProcessState
+	if state == nil {
+		return Result{}, err
+	}
+	var exit *exec.ExitError
+	if ctx.Err() != nil && (errors.As(err, &exit) || errors.Is(err, ctx.Err())) {
+		return Result{}, ctx.Err()
+	}
+	return Result{Status: state.ExitCode(), Stdout: stdout.data, Stderr: stderr.data, Overflowed: stdout.overflowed}, nil
+}
+
+// bounded goes on accepting bytes past its limit, so that the program is never blocked.
+type bounded struct {
+	data       []byte
+	overflowed bool
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	room := MaxOutput - len(b.data)
+	b.data = append(b.data, p[:min(room, len(p))]...)
+	b.overflowed = b.overflowed || len(p) > room
+	return len(p), nil
+}

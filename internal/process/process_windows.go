@@ -1,0 +1,29 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+func (c Command) command(ctx context.Context) (*exec.Cmd, error) {
+	if len(c.Argv) > 0 {
+		return exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...), nil
+	}
+	// cmd.exe does not undo the quoting that Go gives arguments.
+	cmd := exec.CommandContext(ctx, "cmd.exe")
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + c.Script + `"`}
+	return cmd, nil
+}
+
+func runGroup(cmd *exec.Cmd) error {
+	cmd.Cancel = func() error {
+		if err := exec.Command("taskkill", "/t", "/f", "/pid", strconv.Itoa(cmd.Process.Pid)).Run(); err != nil {
+			return errors.Join(err, cmd.Process.Kill())
+		}
+		return nil
+	}
+	return cmd.Run()
+}

@@ -1,0 +1,38 @@
+package statefile
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// What Prune keeps.
+const (
+	MaxAge   = 14 * 24 * time.Hour
+	MaxCount = 500
+)
+
+// Prune deletes the values in dir that have not changed for MaxAge, and the
+// oldest beyond MaxCount. It lists the folder, so call it once a session.
+func Prune(dir string, now time.Time) {
+	entries, _ := os.ReadDir(dir)
+	changed := map[string]time.Time{}
+	for _, entry := range entries {
+		name := strings.TrimSuffix(entry.Name(), lockSuffix)
+		if info, err := entry.Info(); err == nil && filepath.Ext(name) == ".json" && info.ModTime().After(changed[name]) {
+			changed[name] = info.ModTime()
+		}
+	}
+	newestFirst := slices.SortedFunc(maps.Keys(changed), func(a, b string) int {
+		return cmp.Or(changed[b].Compare(changed[a]), cmp.Compare(a, b))
+	})
+	for i, name := range newestFirst {
+		if i >= MaxCount || now.Sub(changed[name]) > MaxAge {
+			_ = remove(filepath.Join(dir, name)) // tried again next time
+		}
+	}
+}
