@@ -1,0 +1,78 @@
+package code
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Line is a line of a source file.
+type Line struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
+	// In names the definition around the line.
+	In string `json:"in,omitempty"`
+}
+
+const maxShownLine = 200
+
+// Grep searches the indexed files for a regular expression.
+func (x *Index) Grep(ctx context.Context, pattern string, limit int) (Answer, error) {
+	answer := x.newAnswer()
+	if pattern == "" {
+		return answer, errors.New("give a pattern to search for")
+	}
+	if err := checkRequest(pattern, limit); err != nil {
+		return answer, err
+	}
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return answer, fmt.Errorf("%w: put a backslash before punctuation that stands for itself", err)
+	}
+	err = x.search(ctx, &answer, compiled, limit, "true")
+	return answer, err
+}
+
+// search adds the matching lines of the files that meet an SQL condition.
+func (x *Index) search(ctx context.Context, answer *Answer, pattern *regexp.Regexp, limit int, condition string) error {
+	files, err := collect(ctx, x.db, sourceFields, selectFiles+" WHERE skipped = '' AND "+condition+" ORDER BY path")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		text, _ := readSource(x.root, file.path)
+		for i, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
+			if line = strings.TrimSuffix(line, "\r"); !pattern.MatchString(line) {
+				continue
+			}
+			if len(answer.Lines) == limit {
+				answer.Omitted++
+				continue
+			}
+			around, err := collect(ctx, x.db, symbolFields, "SELECT "+symbolColumns+` FROM symbols s JOIN files f ON f.id = s.file
+				WHERE s.file = ? AND ? BETWEEN s.line AND s.last AND s.kind != 'file' ORDER BY s.last - s.line LIMIT 1`, file.id, i+1)
+			if err != nil {
+				return err
+			}
+			found := Line{File: file.path, Line: i + 1, Text: clip(strings.TrimSpace(line), maxShownLine)}
+			if len(around) > 0 {
+				found.In = around[0].Name
+			}
+			answer.Lines = append(answer.Lines, found)
+		}
+	}
+	return nil
+}
+
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size], "") + "…"
+}

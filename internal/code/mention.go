@@ -1,0 +1,188 @@
+package code
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Outside Go, a reference is recorded as mentionPrefix, the file or module that
+// it most likely means, and the loose keys that it may mean.
+const mentionPrefix = "~"
+
+func mention(hint string, loose ...string) string {
+	return mentionPrefix + hint + separator + strings.Join(loose, separator)
+}
+
+func isWordRune(r rune) bool {
+	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
+}
+
+var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL_$][\pL\pN_$]*`) })
+
+func (f *taggedFile) findMentions(owners []int) {
+	type place struct {
+		name string
+		line int
+	}
+	defined := map[place]int{}
+	for _, d := range f.found[1:] {
+		defined[place{d.name, d.line}]++
+	}
+	for i, line := range f.lines {
+		owner := &f.found[owners[i+1]]
+		for _, span := range wordPattern().FindAllStringIndex(line, -1) {
+			name, before, after := line[span[0]:span[1]], line[:span[0]], strings.TrimLeft(line[span[1]:], " \t")
+			if at := (place{name, i + 1}); defined[at] > 0 {
+				defined[at]--
+				continue
+			}
+			call := isCall(after) || f.family == "ruby" || f.family == "shell" || f.family == "js" && strings.HasSuffix(before, "<") && !strings.HasPrefix(after, ">")
+			if expr := f.meaning(owner, name, before, after, call); expr != "" {
+				owner.refer(expr, i+1, call)
+			}
+		}
+	}
+}
+
+// isCall looks past type arguments for an opening parenthesis.
+func isCall(after string) bool {
+	if end := strings.Index(after, ">("); end > 0 && strings.HasPrefix(strings.TrimPrefix(after, "::"), "<") {
+		return true
+	}
+	return strings.HasPrefix(after, "(") || strings.HasPrefix(after, "?.(") || strings.HasPrefix(after, "!(")
+}
+
+// meaning describes a name in its place. It is empty for what is most likely a local variable.
+func (f *taggedFile) meaning(owner *definition, name, before, after string, call bool) string {
+	free, member := looseKey(f.family, name, false), looseKey(f.family, name, true)
+	receiver, selected := receiverOf(before)
+	from, isImport := f.imports[name]
+	module, viaImport := f.imports[receiver]
+	switch {
+	case selected && (receiver == "self" || receiver == "this" || receiver == "cls"):
+		if key := f.path + ":" + qualify(owner.scope, name); f.keys[key] {
+			return mention(key, member)
+		}
+		return mention(f.path, member)
+	case selected && viaImport:
+		return mention(module.module, free, member)
+	case selected && !call:
+		return ""
+	case selected && f.explicit():
+		return mention("", member)
+	case selected || call && !f.explicit():
+		return mention(f.path, free, member)
+	case strings.HasPrefix(after, "=") && !strings.HasPrefix(after, "=="):
+		return "" // a keyword argument or an assignment
+	case isImport && !f.free[name]:
+		return mention(from.module, looseKey(f.family, from.name, false))
+	case call || f.free[name] || !f.explicit() && unicode.IsUpper([]rune(name)[0]):
+		return mention(f.path, free)
+	}
+	return ""
+}
+
+// receiverOf returns the word before the dot or arrow that ends the text.
+func receiverOf(before string) (receiver string, selected bool) {
+	for _, operator := range []string{"?.", "->", "::", "."} {
+		if rest, ok := strings.CutSuffix(before, operator); ok && !strings.HasSuffix(before, "..") {
+			return strings.TrimPrefix(rest[len(strings.TrimRightFunc(rest, isWordRune)):], "$"), true
+		}
+	}
+	return "", false
+}
+
+// imported is a name as its own module knows it. module is a path without an extension.
+type imported struct{ module, name string }
+
+var (
+	pythonImport = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[ \t]*(?:from[ \t]+(?P<module>[\w.]+)[ \t]+)?import[ \t]+(?P<names>\([^)]*\)|(?:.*\\\r?\n)*.*)`)
+	})
+	scriptImport = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[ \t]*(?:import|export|const|let|var)\b(?P<names>[\w\s,*$]*?(?:\{[^{}]*\})?\s*)(?:\bfrom\s*|=\s*require\()["'](?P<module>)`)
+	})
+)
+
+// takeImports reads the imports of a Python or JavaScript file and blanks them, since importing is not using.
+func (l language) takeImports(file, text, masked string) (map[string]imported, string) {
+	if !l.explicit() {
+		return nil, masked
+	}
+	pattern := pythonImport()
+	if l.family == "js" {
+		pattern = scriptImport()
+	}
+	imports, rest := map[string]imported{}, masker{out: []byte(masked)}
+	names, module := 2*pattern.SubexpIndex("names"), 2*pattern.SubexpIndex("module")
+	for _, at := range pattern.FindAllStringSubmatchIndex(masked, -1) {
+		from := ""
+		if l.family == "js" {
+			from, _, _ = strings.Cut(text[at[module]:], text[at[module]-1:at[module]])
+			from = scriptModule(file, from)
+		} else if at[module] >= 0 {
+			from = pythonModule(file, text[at[module]:at[module+1]])
+		}
+		for clause := range strings.FieldsFuncSeq(masked[at[names]:at[names+1]], func(r rune) bool { return r == ',' || r == '{' }) {
+			words := slices.DeleteFunc(wordPattern().FindAllString(clause, -1), func(word string) bool { return word == "type" || word == "as" })
+			if len(words) > 0 && from == "" { // import a.b as c
+				imports[words[len(words)-1]] = imported{pythonModule(file, strings.Fields(clause)[0]), words[0]}
+			} else if len(words) > 0 {
+				imports[words[len(words)-1]] = imported{from, words[0]}
+			}
+		}
+		rest.blank(at[0], at[1])
+	}
+	return imports, string(rest.out)
+}
+
+func pythonModule(file, dotted string) string {
+	name := strings.TrimLeft(dotted, ".")
+	slashed := strings.ReplaceAll(name, ".", "/")
+	if dots := len(dotted) - len(name); dots > 0 {
+		return path.Join(file, strings.Repeat("../", dots), slashed)
+	}
+	return slashed
+}
+
+func scriptModule(file, specifier string) string {
+	specifier = clip(strings.Join(strings.Fields(specifier), " "), 300)
+	if languageOf(specifier).family == "js" {
+		specifier = strings.TrimSuffix(specifier, path.Ext(specifier))
+	}
+	if strings.HasPrefix(specifier, ".") {
+		return path.Join(path.Dir(file), specifier)
+	}
+	return strings.TrimLeft(specifier, "@~/")
+}
+
+// nameTable holds the symbols outside Go by loose key.
+type nameTable map[string][]namedSymbol
+
+type namedSymbol struct{ key, path string }
+
+// resolve prefers the symbols that the hint points at, and otherwise takes all of the name.
+func (t nameTable) resolve(expr string) []link {
+	parts := strings.Split(strings.TrimPrefix(expr, mentionPrefix), separator)
+	hint := parts[0]
+	var near, all []link
+	for _, loose := range parts[1:] {
+		if len(t[loose]) > 0 {
+			all = append(all, link{loose, ByName})
+		}
+		for _, symbol := range t[loose] {
+			stem := "/" + strings.TrimSuffix(symbol.path, path.Ext(symbol.path))
+			if hint != "" && (symbol.key == hint || symbol.path == hint || strings.Contains(stem+"/", "/"+hint+"/")) {
+				near = append(near, link{symbol.key, ByName})
+			}
+		}
+	}
+	if near != nil {
+		return near
+	}
+	return all
+}

@@ -1,0 +1,126 @@
+package code
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// taggedFile joins the definitions that ctags found in a file to the names that its code mentions.
+type taggedFile struct {
+	language
+	path string
+	// lines are masked; found is in order of first line, after the entry for the file itself.
+	lines   []string
+	found   []definition
+	imports map[string]imported
+	// free holds the names defined here that need no receiver, and keys every definition's key.
+	free, keys map[string]bool
+}
+
+func parseTagged(name, text string, tags []tag) []definition {
+	f := taggedFile{language: languageOf(name), path: name, free: map[string]bool{}, keys: map[string]bool{}}
+	masked := f.mask(text)
+	f.imports, masked = f.takeImports(name, text, masked)
+	f.lines = strings.Split(masked, "\n")
+	inTests := isTestFile(name)
+	f.found = []definition{{key: name + ":", name: path.Base(name), kind: kindFile, line: 1, last: len(f.lines), test: inTests}}
+	if inTests && f.family == "js" {
+		tags = append(tags, testBlocks(text)...)
+	}
+	slices.SortStableFunc(tags, func(a, b tag) int { return cmp.Compare(a.Line, b.Line) })
+
+	// owners holds, for each line, the innermost definition that covers it.
+	owners := make([]int, len(f.lines)+1)
+	for _, t := range tags {
+		if t.Line < 1 || t.Line > len(f.lines) {
+			continue
+		}
+		if d, ok := f.define(t, f.found[owners[t.Line]]); ok {
+			d.test = d.kind == kindTest || inTests && callable(d.kind) && (!f.explicit() || strings.HasPrefix(d.name, "test"))
+			f.found = append(f.found, d)
+			for line := f.firstDecorator(d.line); line <= d.last; line++ {
+				owners[line] = len(f.found) - 1
+			}
+		}
+	}
+	f.findMentions(owners)
+	return f.found
+}
+
+func callable(kind string) bool {
+	return kind == kindFunction || kind == kindMethod || kind == kindTest
+}
+
+var arrowFunction = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^(]*=\s*(async\s+)?(function\b|\w+\s*=>|(<.*>)?\((.*=>|\{?\s*$))`)
+})
+
+// define turns a tag into a definition, unless it is a local variable or an import.
+func (f *taggedFile) define(t tag, outer definition) (definition, bool) {
+	kind := t.kind()
+	data := kind == kindVariable || kind == kindConstant || kind == kindField
+	if data && f.family == "js" && arrowFunction().MatchString(f.lines[t.Line-1]) {
+		kind, data = kindFunction, false
+	}
+	if _, isImport := f.imports[t.Name]; kind == "" || data && (callable(outer.kind) || isImport) {
+		return definition{}, false
+	}
+	scope := t.Scope[strings.LastIndexAny(t.Scope, `.:\`)+1:]
+	member := scope != "" && t.ScopeKind != "namespace" && (kind == kindMethod || !callable(outer.kind))
+	if member && kind == kindFunction {
+		kind = kindMethod
+	}
+	d := definition{
+		key: f.path + ":" + qualify(scope, t.Name), loose: looseKey(f.family, t.Name, member),
+		name: t.Name, scope: scope, kind: kind, line: t.Line, last: min(t.End, len(f.lines)),
+	}
+	if d.last < d.line {
+		d.last = f.blockEnd(d.line)
+	}
+	f.keys[d.key] = true
+	f.free[d.name] = f.free[d.name] || !member
+	return d, true
+}
+
+// blockEnd finds a definition's last line from its indentation. Ctags 5.9 gives
+// none for TypeScript, JavaScript or Rust.
+func (f *taggedFile) blockEnd(first int) int {
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	depth, last := indent(f.lines[first-1]), first
+	for i := first; i < len(f.lines); i++ {
+		text := strings.TrimSpace(f.lines[i])
+		switch own := indent(f.lines[i]); {
+		case text == "":
+		case own > depth, own == depth && (strings.IndexByte("{})]>", text[0]) >= 0 || text == "end" || text == "where"):
+			last = i + 1
+		default:
+			return last
+		}
+	}
+	return last
+}
+
+func (f *taggedFile) firstDecorator(line int) int {
+	for line > 1 && strings.HasPrefix(strings.TrimSpace(f.lines[line-2]), "@") {
+		line--
+	}
+	return line
+}
+
+var testCall = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("^\\s*(?:it|test)(?:\\.\\w+)?\\(\\s*(?:\"([^\"]+)\"|'([^']+)'|`([^`]+)`)")
+})
+
+// testBlocks finds it("...") and test("..."), which ctags does not take for definitions.
+func testBlocks(text string) (tags []tag) {
+	for i, line := range strings.Split(text, "\n") {
+		if found := testCall().FindStringSubmatch(line); found != nil {
+			tags = append(tags, tag{Name: clip(found[1]+found[2]+found[3], 120), Kind: kindTest, Line: i + 1})
+		}
+	}
+	return tags
+}

@@ -1,0 +1,229 @@
+package code
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/ao/ao/internal/machine"
+)
+
+const (
+	maxFiles    = 100_000
+	maxFileSize = 1 << 20
+	// maxLineLength tells minified and generated files from written ones.
+	maxLineLength = 20_000
+)
+
+// source is one file of the work tree.
+type source struct {
+	id int64
+	// path is relative to the root, with forward slashes.
+	path           string
+	size, modified int64
+	// parser is "ctags", "text", or "go" and the folder's import path. A file is
+	// read again when it changes, as when ctags is installed or a module renamed.
+	parser string
+	// skipped says why the file was passed over.
+	skipped string
+}
+
+func sourceFields(s *source) []any {
+	return []any{&s.id, &s.path, &s.size, &s.modified, &s.parser, &s.skipped}
+}
+
+const selectFiles = "SELECT id, path, size, modified, parser, skipped FROM files"
+
+// listSources returns the source files under root that git does not ignore.
+// Symbolic links are left out, since they can lead out of the work tree.
+func listSources(ctx context.Context, env machine.Env, root string) (files []source, notes []string, err error) {
+	var names []string
+	if git := findProgram(env, "git"); git != "" {
+		names, err = gitFiles(ctx, env, git, root)
+	} else {
+		names, err = walkFiles(ctx, root)
+		notes = append(notes, "git was not found, so .gitignore was not applied.")
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("listing the files of %s: %w", root, err)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if languageOf(name).family == "" || strings.ContainsAny(name, "\r\n") || slices.ContainsFunc(strings.Split(path.Dir(name), "/"), thirdParty) {
+			continue
+		}
+		if info, err := os.Lstat(filepath.Join(root, name)); err == nil && info.Mode().IsRegular() {
+			files = append(files, source{path: name, size: info.Size(), modified: info.ModTime().UnixNano()})
+		}
+		if len(files) > maxFiles {
+			return nil, nil, fmt.Errorf("%s has over %d source files, which is the limit: run this in a project's folder", root, maxFiles)
+		}
+	}
+	return files, notes, nil
+}
+
+func thirdParty(folder string) bool {
+	return folder == "node_modules" || folder == "vendor" || folder == "site-packages"
+}
+
+func gitFiles(ctx context.Context, env machine.Env, git, root string) ([]string, error) {
+	// core.fsmonitor names a program, and a downloaded folder can bring its own .git/config.
+	args := []string{"-c", "core.fsmonitor=false"}
+	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
+		// An empty repository elsewhere lets git apply .gitignore to a plain folder.
+		scratch, err := os.MkdirTemp(folder(env), "git-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(scratch)
+		if _, err := run(ctx, env, scratch, "", git, "init", "--quiet", "--bare", "--template=", "."); err != nil {
+			return nil, err
+		}
+		args = append(args, "--git-dir", scratch, "--work-tree", root)
+	}
+	out, err := run(ctx, env, root, "", git, append(args, "ls-files", "-z", "--cached", "--others", "--exclude-standard")...)
+	return strings.Split(string(out), "\x00"), err
+}
+
+func walkFiles(ctx context.Context, root string) (names []string, err error) {
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && name == ".":
+			return err
+		case err != nil:
+		case !entry.IsDir():
+			names = append(names, name)
+		case name != "." && (entry.Name()[0] == '.' || thirdParty(entry.Name())):
+			return fs.SkipDir
+		}
+		return ctx.Err()
+	})
+	return names, err
+}
+
+// findProgram looks in the absolute folders of PATH, so never in the project.
+func findProgram(env machine.Env, name string) string {
+	for _, dir := range filepath.SplitList(env.Get("PATH")) {
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return program
+		}
+	}
+	return ""
+}
+
+func run(ctx context.Context, env machine.Env, dir, stdin, program string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Stdin, command.Env = dir, strings.NewReader(stdin), []string{}
+	for _, entry := range env.Vars {
+		// Inside a git hook these point at another repository.
+		if name, _, _ := strings.Cut(entry, "="); name != "GIT_DIR" && name != "GIT_WORK_TREE" && name != "GIT_INDEX_FILE" {
+			command.Env = append(command.Env, entry)
+		}
+	}
+	out, err := command.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, fmt.Errorf("%s: %w: %s", filepath.Base(program), err, bytes.TrimSpace(exit.Stderr))
+	}
+	return out, err
+}
+
+// readSource returns a file's text, or why it is passed over.
+func readSource(root, name string) (text, skipped string) {
+	file := filepath.Join(root, name)
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return "", "unreadable"
+	} else if info.Size() > maxFileSize {
+		return "", "over 1 MiB"
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return "", "unreadable"
+	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", "binary"
+	}
+	data, _, _ = transform.Bytes(unicode.UTF8BOM.NewDecoder(), data) // replaces bad bytes, never fails
+	text = string(data)
+	for line := range strings.Lines(text) {
+		if len(line) > maxLineLength {
+			return "", "minified"
+		}
+	}
+	return text, ""
+}
+
+// importPaths finds the import path of each folder from the nearest go.mod.
+type importPaths struct {
+	root  string
+	known map[string]string
+}
+
+func (p importPaths) of(dir string) string {
+	if known, ok := p.known[dir]; ok {
+		return known
+	}
+	found := moduleName(p.root, dir)
+	if found == "" {
+		found = "."
+		if dir != "." {
+			found = p.of(path.Dir(dir)) + "/" + path.Base(dir)
+		}
+	}
+	p.known[dir] = found
+	return found
+}
+
+func moduleName(root, dir string) string {
+	text, _ := readSource(root, path.Join(dir, "go.mod"))
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) >= 2 && words[0] == "module" {
+			return strings.Trim(words[1], `"`)
+		}
+	}
+	return ""
+}
+
+// headCommit reads the checked-out commit from git's files. It is empty outside
+// a repository and before the first commit.
+func headCommit(root string) string {
+	read := func(dir, name string) string {
+		data, _ := os.ReadFile(filepath.Join(dir, name))
+		return strings.TrimSpace(string(data))
+	}
+	gitDir := filepath.Join(root, ".git")
+	if target, ok := strings.CutPrefix(read(root, ".git"), "gitdir: "); ok {
+		gitDir = machine.Env{Dir: root}.Abs(target)
+	}
+	ref, symbolic := strings.CutPrefix(read(gitDir, "HEAD"), "ref: ")
+	if !symbolic {
+		return objectName(ref)
+	}
+	common := machine.Env{Dir: gitDir}.Abs(read(gitDir, "commondir"))
+	if commit := read(common, ref); commit != "" {
+		return objectName(commit)
+	}
+	for line := range strings.SplitSeq(read(common, "packed-refs"), "\n") {
+		if commit, ok := strings.CutSuffix(line, " "+ref); ok {
+			return objectName(commit)
+		}
+	}
+	return ""
+}
+
+func objectName(text string) string {
+	if len(text) > 64 || strings.Trim(text, "0123456789abcdef") != "" {
+		return ""
+	}
+	return text
+}
