@@ -1,0 +1,201 @@
+package recall
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/memory/store"
+)
+
+// Budgets, in tokens.
+const (
+	LeanTokens   = 400
+	LegacyTokens = 800
+	PromptTokens = 400
+)
+
+const (
+	// promptMemories is the most that one prompt recalls.
+	promptMemories = 4
+	// weakest is the share of the best match's relevance under which another is left out.
+	weakest = 0.5
+	// threadAge is how long a handoff or an open error still says where the work stands.
+	threadAge = 14 * 24 * time.Hour
+)
+
+// Request says who is recalling.
+type Request struct {
+	Namespace string
+	// CrossNamespace takes rules, and matches for a prompt, from every namespace.
+	CrossNamespace bool
+	// Exclude lists the ids that the session has been given already.
+	Exclude []string
+	// Since, if set, keeps a startup to what changed after it.
+	Since time.Time
+	// MaxTokens, if set, replaces the usual budget.
+	MaxTokens int
+}
+
+func (r Request) wants(m *store.Memory) bool {
+	return !slices.Contains(r.Exclude, m.ID) && m.Updated.After(r.Since)
+}
+
+// Pointer is all that the manual mode says at startup.
+func Pointer() Block {
+	note := Note("This project has a memory. Search it with `ao search WORDS` or `ao lookup --query WORDS`.")
+	return Block{Text: note, Tokens: Tokens(note)}
+}
+
+// Startup is what a session begins with: rules, the last handoff, open errors
+// and the best learnings. It reads a few rows from the end of each of a few
+// indexes, however large the store is.
+func Startup(tx *store.Tx, mode config.StartupMode, r Request) (Block, error) {
+	budget := LeanTokens
+	switch mode {
+	case config.Manual:
+		return Pointer(), nil
+	case config.Legacy:
+		budget = LegacyTokens
+	}
+	budget = cmp.Or(r.MaxTokens, budget)
+	r.MaxTokens = budget
+	rules, err := Rules(tx, r)
+	if err != nil {
+		return Block{}, err
+	}
+	handoff, err := r.threads(tx, 1, store.TagHandoff)
+	if err != nil {
+		return Block{}, err
+	}
+	open, err := r.threads(tx, 3, store.TagOpen, store.TagError)
+	if err != nil {
+		return Block{}, err
+	}
+	learnings, err := r.learnings(tx)
+	return Render(budget,
+		Section{Title: "Rules", Memories: rules, Share: 0.4},
+		Section{Title: "Last session", Memories: handoff, Share: 0.25},
+		Section{Title: "Open errors", Memories: open, Share: 0.15},
+		Section{Title: "Learnings", Memories: learnings},
+	), err
+}
+
+// fitting is about the number of short memories that the budget holds.
+func (r Request) fitting() int { return max(cmp.Or(r.MaxTokens, LeanTokens)/25, 4) }
+
+// Rules returns the standing instructions, by priority and then newest first.
+func Rules(tx *store.Tx, r Request) ([]store.Memory, error) {
+	var rules []store.Memory
+	for _, tag := range []string{store.TagRule, store.TagConstraint, store.TagGuide} {
+		list, err := tx.List(store.Filter{
+			Scope: store.Scope{Namespace: r.Namespace, All: r.CrossNamespace},
+			Tags:  []string{tag}, Limit: r.fitting() + len(r.Exclude),
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range list {
+			if m.IsRule() && r.wants(&m) && !holds(rules, m.ID) {
+				rules = append(rules, m)
+			}
+		}
+	}
+	slices.SortStableFunc(rules, func(a, b store.Memory) int {
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), b.Updated.Compare(a.Updated))
+	})
+	return rules, nil
+}
+
+func holds(list []store.Memory, id string) bool {
+	return slices.ContainsFunc(list, func(m store.Memory) bool { return m.ID == id })
+}
+
+// threads returns the newest memories of unfinished work.
+func (r Request) threads(tx *store.Tx, limit int, tags ...string) ([]store.Memory, error) {
+	list, err := tx.List(store.Filter{Scope: store.Scope{Namespace: r.Namespace}, Tags: tags, Limit: limit})
+	return slices.DeleteFunc(list, func(m store.Memory) bool {
+		return !r.wants(&m) || m.Origin == store.FromRepository || tx.Now().Sub(m.Updated) > threadAge
+	}), err
+}
+
+// isThread reports whether a memory says where work stands rather than what was learned.
+func isThread(m *store.Memory) bool {
+	return m.Has(store.TagHandoff) || m.Has(store.TagError, store.TagOpen)
+}
+
+// learnings ranks what the user stored last, what changed last and what has the best record.
+func (r Request) learnings(tx *store.Tx) ([]store.Memory, error) {
+	type ranked struct {
+		memory *store.Memory
+		score  float64
+	}
+	var pool []ranked
+	seen := map[string]bool{}
+	for _, filter := range []store.Filter{{Origin: store.FromUser}, {Best: true}, {}} {
+		filter.Namespace, filter.Limit = r.Namespace, r.fitting()
+		list, err := tx.List(filter)
+		if err != nil {
+			return nil, err
+		}
+		for i := range list {
+			m := &list[i]
+			if seen[m.ID] || !r.wants(m) || m.IsRule() || isThread(m) || m.Maturity == store.AntiPattern {
+				continue
+			}
+			score := m.Standing(tx.Now()).Factor() * trust(m)
+			if filter.Origin == store.FromUser && len(pool) == 0 && tx.Now().Sub(m.Updated) < 24*time.Hour {
+				score *= 10 // what the user has just stored is never crowded out
+			}
+			seen[m.ID], pool = true, append(pool, ranked{m, score})
+		}
+	}
+	slices.SortStableFunc(pool, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
+	learnings := make([]store.Memory, len(pool))
+	for i, item := range pool {
+		learnings[i] = *item.memory
+	}
+	return learnings, nil
+}
+
+// trust favours what somebody chose to keep over what ao picked up by itself.
+func trust(m *store.Memory) float64 {
+	switch {
+	case m.Origin == store.FromUser:
+		return 1.5
+	case m.Origin == store.FromAgent:
+		return 1.25
+	case m.Origin != store.FromCapture, m.Has(store.TagCorrection), m.Has(store.TagDecision), m.Has(store.TagCandidate):
+		return 1
+	}
+	return 0.7
+}
+
+// Relevant returns the few memories that clearly bear on a prompt or a task,
+// and none for an unrelated one. Handoffs and open errors are left to Startup.
+func Relevant(tx *store.Tx, prompt string, r Request) ([]store.Memory, error) {
+	// What was given already still sets the bar, or a repeated prompt would get the runners-up.
+	hits, err := tx.Search(store.Query{
+		Scope: store.Scope{Namespace: r.Namespace, All: r.CrossNamespace},
+		Text:  Strip(prompt), Limit: 3 * promptMemories, Weighted: true, Unasked: true,
+		Keep: func(m *store.Memory) bool { return !isThread(m) },
+	})
+	best := 0.0
+	for _, hit := range hits {
+		best = max(best, hit.Why.Relevance())
+	}
+	var memories []store.Memory
+	for _, hit := range hits {
+		if len(memories) < promptMemories && hit.Why.Relevance() >= weakest*best && !slices.Contains(r.Exclude, hit.ID) {
+			memories = append(memories, hit.Memory)
+		}
+	}
+	return memories, err
+}
+
+// Prompt is Relevant as a block.
+func Prompt(tx *store.Tx, prompt string, r Request) (Block, error) {
+	memories, err := Relevant(tx, prompt, r)
+	return Render(cmp.Or(r.MaxTokens, PromptTokens), Section{Memories: memories}), err
+}

@@ -1,0 +1,147 @@
+package store
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/internal/memory/text"
+)
+
+// The index has three parts. memory_fts lists the memories that hold a term,
+// and nothing more: ranking happens in Go. memory_terms counts them, so that a
+// query can choose its terms before it pays for any list. memory_labels finds
+// memories by tag or file, in order of priority and time.
+//
+// Terms are kept apart by a shard, a short hash of the namespace, so that a
+// small project is neither slowed nor crowded out by a large one.
+
+// Rows of memory_terms that no text can produce.
+const (
+	memoryCount = "#memories"
+	termCount   = "#terms"
+)
+
+func shardOf(namespace string) string { return deriveID(namespace)[:4] }
+
+// terms are those of a memory's text, tags and files.
+func (m *Memory) terms() []string {
+	terms := text.Terms(m.Text)
+	for _, label := range slices.Concat(m.Tags, m.Files) {
+		terms = text.AppendTerms(terms, label)
+	}
+	return terms
+}
+
+// entry is what the index holds of one memory; it is zero for an archived one.
+type entry struct {
+	shard    string
+	distinct []string
+	length   int
+	document string // the distinct terms, each behind the shard
+}
+
+func entryOf(m *Memory) entry {
+	if m.Archived {
+		return entry{}
+	}
+	terms := m.terms()
+	e := entry{shard: shardOf(m.Namespace), length: len(terms)}
+	slices.Sort(terms)
+	if e.distinct = slices.Compact(terms); len(e.distinct) > 0 {
+		e.document = e.shard + strings.Join(e.distinct, " "+e.shard)
+	}
+	return e
+}
+
+func tagLabel(tag string) string   { return "#" + strings.ToLower(tag) }
+func fileLabel(path string) string { return "/" + path }
+
+func (m *Memory) labels() []string {
+	if m.Archived {
+		return nil
+	}
+	var labels []string
+	for _, tag := range m.Tags {
+		labels = append(labels, tagLabel(tag))
+	}
+	for _, path := range m.Files {
+		labels = append(labels, fileLabel(path))
+	}
+	return labels
+}
+
+func (tx *Tx) reindex(old, m *Memory) error {
+	sameLabels := old.Namespace == m.Namespace && slices.Equal(old.labels(), m.labels())
+	if !sameLabels || old.Priority != m.Priority || !old.Updated.Equal(m.Updated) {
+		if err := cmp.Or(tx.indexLabels(old, -1), tx.indexLabels(m, +1)); err != nil {
+			return err
+		}
+	}
+	if sameLabels && old.Text == m.Text && old.Archived == m.Archived && slices.Equal(old.Tags, m.Tags) {
+		return nil
+	}
+	return cmp.Or(tx.indexTerms(m.seq, entryOf(old), -1), tx.indexTerms(m.seq, entryOf(m), +1))
+}
+
+// indexLabels adds (+1) or removes (-1) a memory's tags and files.
+func (tx *Tx) indexLabels(m *Memory, sign int) error {
+	statement := "INSERT OR IGNORE INTO memory_labels VALUES (?, ?, ?, ?, ?)"
+	if sign < 0 {
+		statement = "DELETE FROM memory_labels WHERE (label, namespace, priority, updated_at, seq) = (?, ?, ?, ?, ?)"
+	}
+	for _, label := range m.labels() {
+		if _, err := tx.execPrepared(statement, label, m.Namespace, m.Priority, millis(m.Updated), m.seq); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// indexTerms adds (+1) or removes (-1) a memory's terms.
+func (tx *Tx) indexTerms(seq int64, e entry, sign int) error {
+	if e.shard == "" {
+		return nil
+	}
+	statement := "INSERT INTO memory_fts (rowid, terms) VALUES (?, ?)"
+	if sign < 0 {
+		statement = "INSERT INTO memory_fts (memory_fts, rowid, terms) VALUES ('delete', ?, ?)"
+	}
+	if _, err := tx.execPrepared(statement, seq, e.document); err != nil {
+		return err
+	}
+	if tx.counts == nil {
+		tx.counts = termCounts{}
+	}
+	if tx.counts[e.shard] == nil {
+		tx.counts[e.shard] = map[string]int{}
+	}
+	counts := tx.counts[e.shard]
+	counts[memoryCount] += sign
+	counts[termCount] += sign * e.length
+	for _, term := range e.distinct {
+		counts[term] += sign
+	}
+	return nil
+}
+
+// termCounts holds changes to memory_terms by shard and term, so that a
+// transaction writes each row once.
+type termCounts map[string]map[string]int
+
+func (tx *Tx) flushCounts() error {
+	for shard, counts := range tx.counts {
+		for _, term := range slices.Sorted(maps.Keys(counts)) {
+			if counts[term] == 0 {
+				continue
+			}
+			const add = "INSERT INTO memory_terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
+			if _, err := tx.execPrepared(add, term, shard, counts[term]); err != nil {
+				return err
+			}
+		}
+	}
+	tx.counts = nil
+	return nil
+}

@@ -1,0 +1,246 @@
+// Package store keeps memories in SQLite, and finds them again.
+//
+// All work happens in a transaction, through Store.Read or Store.Write. A
+// package with tables of its own adds a file to migrations/ and queries them
+// through the same Tx. It may select from the memories table, but changes
+// memories only through Tx's methods, which redact them and keep the index.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/ao/ao/internal/machine"
+)
+
+// maxWait bounds the wait for a lock when the context has no earlier deadline.
+const maxWait = 60 * time.Second
+
+// Errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("no such memory")
+	ErrDamaged  = errors.New("the store is damaged")
+	ErrNewer    = errors.New("the store was written by a newer ao")
+)
+
+// Store is the user's memory. It is safe for concurrent use.
+type Store struct {
+	// OnRepair, if set, lets a transaction that meets a damaged store repair it,
+	// report here and run again. A repair takes too long for a hook.
+	OnRepair func(Repaired)
+
+	path string
+	now  func() time.Time
+
+	mu   sync.Mutex
+	db   *sql.DB
+	file fs.FileInfo // of the file that db has open
+}
+
+// New returns the store of env. It touches no file until the first transaction.
+func New(env machine.Env) *Store {
+	return &Store{path: filepath.Join(env.DataDir(), "memory.db"), now: env.Now}
+}
+
+// Path is the database file, which may not exist yet.
+func (s *Store) Path() string { return s.path }
+
+// Close lets go of the file. A later transaction opens it again.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.db == nil {
+		return nil
+	}
+	db := s.db
+	s.db = nil
+	return db.Close()
+}
+
+// Read runs fn on a snapshot, without waiting for writers. If there is no
+// store yet, it creates none and returns nil without calling fn.
+func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error { return s.run(ctx, false, fn) }
+
+// Write runs fn under the write lock, creating the store if need be, and
+// commits unless fn fails. It waits for the lock until ctx ends. Other writers
+// wait for fn, so long work belongs in several short transactions.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error { return s.run(ctx, true, fn) }
+
+// View is Read for a function with a result, which is zero if there is no store yet.
+func View[T any](ctx context.Context, s *Store, fn func(*Tx) (T, error)) (result T, err error) {
+	err = s.Read(ctx, func(tx *Tx) error {
+		result, err = fn(tx)
+		return err
+	})
+	return result, err
+}
+
+func (s *Store) run(ctx context.Context, write bool, fn func(*Tx) error) error {
+	err := s.transact(ctx, write, fn)
+	if isDamage(err) && s.OnRepair != nil {
+		repaired, failure := s.Repair(ctx)
+		if failure != nil {
+			return fmt.Errorf("%s: %w (%w), and repairing it failed: %w", s.path, ErrDamaged, err, failure)
+		}
+		if repaired.SetAside != "" {
+			s.OnRepair(repaired)
+		}
+		err = s.transact(ctx, write, fn)
+	}
+	switch {
+	case isDamage(err):
+		return fmt.Errorf("%s: %w (%w): run `ao doctor --fix` to recover what it holds", s.path, ErrDamaged, err)
+	case code(err) == sqlite3.SQLITE_BUSY:
+		return fmt.Errorf("%s: another process has the store locked: try again (%w)", s.path, err)
+	case isDenied(err):
+		return fmt.Errorf("%s: %w: check its permissions, or run this outside the sandbox", s.path, err)
+	case code(err) != 0:
+		return fmt.Errorf("%s: %w", s.path, err)
+	}
+	return err
+}
+
+func (s *Store) transact(ctx context.Context, write bool, fn func(*Tx) error) error {
+	db, err := s.open(write)
+	if db == nil {
+		return err
+	}
+	tx, err := s.begin(ctx, db, write)
+	// A sandbox that forbids writing also forbids the files that SQLite keeps
+	// beside a WAL database. If they are absent, nobody is writing.
+	for _, mode := range []string{"mode=ro", "immutable=1"} {
+		if write || !isDenied(err) {
+			break
+		}
+		if db, err = connect(s.path, mode); err == nil {
+			defer db.Close()
+			tx, err = s.begin(ctx, db, false)
+		}
+	}
+	if tx == nil {
+		return err
+	}
+	defer tx.release()
+	if err := fn(tx); err != nil {
+		return err
+	}
+	return tx.commit()
+}
+
+// open returns the database, or nil if it is missing and need not be created.
+func (s *Store) open(create bool) (*sql.DB, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	file, err := os.Stat(s.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if !create {
+			return nil, nil
+		}
+		if err := createPrivate(s.path); err != nil {
+			return nil, fmt.Errorf("cannot create the store: %w", err)
+		}
+		file, err = os.Stat(s.path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.db != nil && os.SameFile(file, s.file) {
+		return s.db, nil
+	}
+	if s.db != nil { // another process has repaired the store
+		s.db.Close()
+	}
+	s.file = file
+	s.db, err = connect(s.path, "mode=rw")
+	return s.db, err
+}
+
+// createPrivate makes an empty file that only its owner can read. SQLite gives
+// the files beside it the same mode.
+func createPrivate(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// connect sets a short busy timeout, since SQLite's own wait cannot be
+// cancelled; begin does the long waiting.
+func connect(path, mode string) (*sql.DB, error) {
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: mode + "&_pragma=busy_timeout(20)&_pragma=synchronous(normal)&_pragma=temp_store(memory)"}
+	return sql.Open("sqlite", uri.String())
+}
+
+// begin starts a transaction on the current schema. It returns none for a
+// reader of a store that is still empty.
+func (s *Store) begin(ctx context.Context, db *sql.DB, write bool) (*Tx, error) {
+	for start := time.Now(); ; {
+		tx, err := s.tryBegin(ctx, db, write)
+		if c := code(err); c != sqlite3.SQLITE_BUSY && c != sqlite3.SQLITE_PROTOCOL || time.Since(start) > maxWait {
+			return tx, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, errors.Join(err, ctx.Err())
+		case <-time.After(time.Millisecond):
+		}
+	}
+}
+
+func (s *Store) tryBegin(ctx context.Context, db *sql.DB, write bool) (*Tx, error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tx := &Tx{ctx: ctx, conn: conn, now: fromMillis(millis(s.now()))}
+	version, err := tx.start(write)
+	switch latest := schemaVersion(); {
+	case err != nil:
+	case version == latest:
+		return tx, nil
+	case version > latest:
+		err = fmt.Errorf("%s: %w (schema %d; this one knows %d): upgrade ao", s.path, ErrNewer, version, latest)
+	case version > 0 || write:
+		if err = tx.migrate(); err == nil {
+			tx.release()
+			return s.tryBegin(ctx, db, write)
+		}
+	}
+	tx.release()
+	return nil, err
+}
+
+// code is SQLite's primary result code in err, or 0.
+func code(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return 0
+}
+
+func isDamage(err error) bool {
+	return code(err) == sqlite3.SQLITE_CORRUPT || code(err) == sqlite3.SQLITE_NOTADB || errors.Is(err, errBadRow)
+}
+
+func isDenied(err error) bool {
+	return code(err) == sqlite3.SQLITE_CANTOPEN || code(err) == sqlite3.SQLITE_READONLY || code(err) == sqlite3.SQLITE_PERM
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Add stores a new memory and gives it an id. If its namespace already has one
+// with the same key or, without a key, the same text, Add changes nothing and
+// returns that one, even if it is archived: what was forgotten stays forgotten.
+func (tx *Tx) Add(m Memory) (stored Memory, added bool, err error) {
+	if m.Utility == 0 && m.RewardCount == 0 {
+		m.Utility = StartingUtility
+	}
+	if err := m.clean(); err != nil {
+		return m, false, err
+	}
+	if m.Key != "" {
+		if old, found, err := tx.ByKey(m.Namespace, m.Key); found || err != nil {
+			return old, false, err
+		}
+	}
+	for m.ID = deriveID(m.Namespace, cmp.Or(m.Key, m.Text)); ; m.ID = deriveID(m.ID) {
+		old, found, err := tx.one("id = ?", m.ID)
+		if err != nil || found && m.Key == "" && old.Namespace == m.Namespace && old.Text == m.Text {
+			return old, false, err
+		}
+		if !found {
+			break
+		}
+	}
+	tx.stamp(&m)
+	added, err = tx.insert(&m, entryOf(&m))
+	return m, added, err
+}
+
+// Upsert adds m, or gives the memory with its key m's text, tags, files,
+// priority, session, expiry and extra keys. That memory keeps its id and track
+// record, and stays archived if it was.
+func (tx *Tx) Upsert(m Memory) (Memory, error) {
+	old, added, err := tx.Add(m)
+	if added || err != nil {
+		return old, err
+	}
+	return tx.Update(old.ID, func(old *Memory) {
+		old.Text, old.Tags, old.Files, old.Priority = m.Text, m.Tags, m.Files, m.Priority
+		old.Session, old.ValidUntil, old.Extra = m.Session, m.ValidUntil, m.Extra
+		old.Updated = cmp.Or(m.Updated, old.Updated)
+	})
+}
+
+// Remember stores what a person or an agent asks to keep. Asked again, it
+// restores and renews the same memory, and adds the new tags and priority.
+func (tx *Tx) Remember(m Memory) (stored Memory, added bool, err error) {
+	old, added, err := tx.Add(m)
+	if added || err != nil {
+		return old, added, err
+	}
+	stored, err = tx.Update(old.ID, func(old *Memory) {
+		old.Tags, old.Priority = append(old.Tags, m.Tags...), cmp.Or(m.Priority, old.Priority)
+		old.Archived, old.Updated = false, tx.now
+		if old.Origin != FromUser {
+			old.Origin = m.Origin
+		}
+	})
+	return stored, false, err
+}
+
+// Update changes a memory in place and returns it. Updated moves to now only
+// when change alters the text or tags, so feedback does not reset age.
+func (tx *Tx) Update(id string, change func(*Memory)) (Memory, error) {
+	old, err := tx.Get(id)
+	if err != nil {
+		return old, err
+	}
+	m := old
+	m.Tags, m.Files = slices.Clone(old.Tags), slices.Clone(old.Files)
+	change(&m)
+	m.ID, m.seq = old.ID, old.seq
+	if err := m.clean(); err != nil {
+		return old, err
+	}
+	if m.Updated.Equal(old.Updated) && (m.Text != old.Text || !slices.Equal(m.Tags, old.Tags)) {
+		m.Updated = tx.now
+	}
+	if m.Key != "" && (m.Key != old.Key || m.Namespace != old.Namespace) {
+		if other, found, err := tx.ByKey(m.Namespace, m.Key); found || err != nil {
+			return old, cmp.Or(err, fmt.Errorf("memory %s already has the key %q in %s", other.ID, m.Key, m.Namespace))
+		}
+	}
+	tx.stamp(&m)
+	if _, err := tx.execPrepared("REPLACE INTO "+rowValues, m.values()...); err != nil {
+		return old, err
+	}
+	return m, tx.reindex(&old, &m)
+}
+
+// Archive takes a memory out of search and recall. Nothing is ever deleted.
+func (tx *Tx) Archive(id string) (Memory, error) {
+	return tx.Update(id, func(m *Memory) { m.Archived = true })
+}
+
+func (tx *Tx) stamp(m *Memory) {
+	m.Created = cmp.Or(m.Created, m.Updated, tx.now)
+	m.Updated = cmp.Or(m.Updated, m.Created)
+}
+
+// insert adds a clean memory, unless its id or key is taken.
+func (tx *Tx) insert(m *Memory, e entry) (added bool, err error) {
+	m.seq = 0
+	result, err := tx.execPrepared("INSERT OR IGNORE INTO "+rowValues, m.values()...)
+	if err != nil {
+		return false, err
+	}
+	if rows, err := result.RowsAffected(); rows == 0 {
+		return false, err
+	}
+	if m.seq, err = result.LastInsertId(); err != nil {
+		return false, err
+	}
+	if err := tx.indexLabels(m, +1); err != nil {
+		return false, err
+	}
+	return true, tx.indexTerms(m.seq, e, +1)
+}
+
+// deriveID makes an id from content, so that the same memory finds itself. When
+// another memory has it, the next to try is the id derived from that id.
+func deriveID(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:5]))
+}
