@@ -23,13 +23,13 @@ const (
 	maxHookedLine = 300
 )
 
-// Callers returns a few lines on which other files use the code in a file,
-// given by its absolute path. The functions with the most callers come first.
-func Callers(ctx context.Context, env machine.Env, file string) []string {
+// Callers returns a few lines on what else in dir's work tree uses the code in
+// a file, given by its absolute path. Functions with most callers come first.
+func Callers(ctx context.Context, env machine.Env, dir, file string) []string {
 	if languageOf(file).family == "" {
 		return nil
 	}
-	x, err := openReader(ctx, env, filepath.Dir(file), hookPatience)
+	x, err := openReader(ctx, env, dir, hookPatience)
 	if err != nil {
 		return nil
 	}

@@ -162,7 +162,13 @@ func discard(path string) error {
 	return nil
 }
 
-func rootOf(dir string) string { return project.Root(project.Resolve(dir)) }
+func rootOf(dir string) string {
+	dir = project.Resolve(dir)
+	if root := project.Root(dir); isRepository(root) {
+		return root
+	}
+	return dir
+}
 
 func folder(env machine.Env) string { return filepath.Join(env.StateDir(), "code") }
 

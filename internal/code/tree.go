@@ -80,7 +80,7 @@ func thirdParty(folder string) bool {
 func gitFiles(ctx context.Context, env machine.Env, git, root string) ([]string, error) {
 	// core.fsmonitor names a program, and a downloaded folder can bring its own .git/config.
 	args := []string{"-c", "core.fsmonitor=false"}
-	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
+	if !isRepository(root) {
 		// An empty repository elsewhere lets git apply .gitignore to a plain folder.
 		scratch, err := os.MkdirTemp(folder(env), "git-")
 		if err != nil {
@@ -194,26 +194,33 @@ func moduleName(root, dir string) string {
 	return ""
 }
 
+func gitFile(dir, name string) string {
+	data, _ := os.ReadFile(filepath.Join(dir, name))
+	return strings.TrimSpace(string(data))
+}
+
+func gitFolder(root string) string {
+	if target, ok := strings.CutPrefix(gitFile(root, ".git"), "gitdir: "); ok {
+		return machine.Env{Dir: root}.Abs(target)
+	}
+	return filepath.Join(root, ".git")
+}
+
+func isRepository(root string) bool { return gitFile(gitFolder(root), "HEAD") != "" }
+
 // headCommit reads the checked-out commit from git's files. It is empty outside
 // a repository and before the first commit.
 func headCommit(root string) string {
-	read := func(dir, name string) string {
-		data, _ := os.ReadFile(filepath.Join(dir, name))
-		return strings.TrimSpace(string(data))
-	}
-	gitDir := filepath.Join(root, ".git")
-	if target, ok := strings.CutPrefix(read(root, ".git"), "gitdir: "); ok {
-		gitDir = machine.Env{Dir: root}.Abs(target)
-	}
-	ref, symbolic := strings.CutPrefix(read(gitDir, "HEAD"), "ref: ")
+	gitDir := gitFolder(root)
+	ref, symbolic := strings.CutPrefix(gitFile(gitDir, "HEAD"), "ref: ")
 	if !symbolic {
 		return objectName(ref)
 	}
-	common := machine.Env{Dir: gitDir}.Abs(read(gitDir, "commondir"))
-	if commit := read(common, ref); commit != "" {
+	common := machine.Env{Dir: gitDir}.Abs(gitFile(gitDir, "commondir"))
+	if commit := gitFile(common, ref); commit != "" {
 		return objectName(commit)
 	}
-	for line := range strings.SplitSeq(read(common, "packed-refs"), "\n") {
+	for line := range strings.SplitSeq(gitFile(common, "packed-refs"), "\n") {
 		if commit, ok := strings.CutSuffix(line, " "+ref); ok {
 			return objectName(commit)
 		}
