@@ -11,7 +11,7 @@ import (
 // These tests leave ao out. When one fails, a client or the rig has changed.
 
 func rigClients() []rig.Client {
-	return []rig.Client{rig.Claude, rig.Codex, rig.Codex115, rig.Codex110, rig.Gemini}
+	return []rig.Client{rig.Claude, rig.Codex, rig.Codex115, rig.Codex110, rig.Gemini, rig.Copilot, rig.OpenCode}
 }
 
 func TestRigPlaysNeutralSteps(t *testing.T) {
@@ -47,7 +47,7 @@ func TestRigFailsATurn(t *testing.T) {
 }
 
 func TestRigForcesCompaction(t *testing.T) {
-	rig.Each(t, []rig.Client{rig.Claude, rig.Codex, rig.Codex115, rig.Codex110, rig.Gemini}, func(_ *testing.T, w *rig.World, client rig.Client) {
+	rig.Each(t, []rig.Client{rig.Claude, rig.Codex, rig.Codex115, rig.Codex110, rig.Gemini, rig.OpenCode}, func(_ *testing.T, w *rig.World, client rig.Client) {
 		// Gemini CLI summarises only what came before the latest prompt.
 		w.Run(client, "Start.", rig.Shell("seq 1000"))
 		got := w.Play(client, rig.Session{Prompt: "Go on.", Resume: true, Summary: "the story so far", Script: []rig.Step{
@@ -59,7 +59,7 @@ func TestRigForcesCompaction(t *testing.T) {
 }
 
 func TestRigScriptsSubagents(t *testing.T) {
-	rig.Each(t, []rig.Client{rig.Claude, rig.Codex, rig.Gemini}, func(t *testing.T, w *rig.World, client rig.Client) {
+	rig.Each(t, []rig.Client{rig.Claude, rig.Codex, rig.Gemini, rig.Copilot, rig.OpenCode}, func(t *testing.T, w *rig.World, client rig.Client) {
 		got := w.Run(client, "Delegate.", rig.Subagent("Count the files.", rig.Shell("printf count=%s 42"), rig.Say("There are many.")))
 		got.WantSaw("There are many.")
 		got.WantUnseen("count=42")
