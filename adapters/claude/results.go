@@ -20,23 +20,32 @@ func succeed(tool *contract.Tool, result kit.Value) {
 	case contract.ToolRead:
 		tool.Output = fields.Get("file").Object().String("content")
 	case contract.ToolShell:
-		tool.Output = fields.String("stdout")
-		if fields == nil {
-			tool.Output = result.Text()
-		}
-		if stderr := fields.String("stderr"); stderr != "" {
-			tool.Output = strings.TrimPrefix(tool.Output+"\n"+stderr, "\n")
-		}
-		tool.Unfinished = tool.Name == "Monitor" || fields.Get("interrupted").Bool() || fields.String("backgroundTaskId") != ""
-		// The client passes over a status that it can explain, as grep's 1, without giving it.
-		if !tool.Unfinished && fields.String("returnCodeInterpretation") == "" {
-			tool.ExitCode = new(0)
-		}
+		succeedShell(tool, result, fields)
 	default:
 		if tool.Output = result.Text(); tool.Output == "" {
 			tool.Output = strings.Join(fields.Get("filenames", "result").Strings(), "\n")
 		}
 		tool.Unfinished = fields.Get("isAsync").Bool()
+	}
+}
+
+func succeedShell(tool *contract.Tool, result kit.Value, fields kit.Object) {
+	tool.Output = fields.String("stdout")
+	tool.Unfinished = tool.Name == "Monitor" || fields.Get("interrupted").Bool() || fields.String("backgroundTaskId") != ""
+	if fields == nil {
+		tool.Output = withoutReminders(result.Text())
+		tool.Unfinished = tool.Unfinished || startsWithAny(tool.Output, "Command running in background", "Command did not complete", "Command was manually backgrounded")
+		if tool.Output == "(Bash completed with no output)" {
+			tool.Output = ""
+		}
+	}
+	stderr, _, _ := strings.Cut(fields.String("stderr"), "Shell cwd was reset to ")
+	if strings.TrimSpace(stderr) != "" {
+		tool.Output = strings.TrimPrefix(tool.Output+"\n"+stderr, "\n")
+	}
+	// The client passes over a status that it can explain, as grep's 1, without giving it.
+	if !tool.Unfinished && fields.String("returnCodeInterpretation") == "" {
+		tool.ExitCode = new(0)
 	}
 }
 

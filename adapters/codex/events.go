@@ -14,6 +14,17 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	if err != nil {
 		return in, err
 	}
+	if p.Get("type").Is("agent-turn-complete") {
+		in.SessionID, in.TurnID, in.LastMessage = p.String("thread-id"), p.String("turn-id"), p.String("last-assistant-message")
+	}
+	// Hooks are told where the rollout is; notify and `ao codex` are not.
+	if p.Get("transcript_path") == nil && call.Getenv != nil {
+		in.TranscriptPath = findRollout(call.Getenv, in.SessionID)
+	}
+	// The rollout files a patch sent through the shell under the shell call's id.
+	if parent := p.String("parent_tool_use_id"); parent != "" && in.Tool != nil && in.Tool.Kind == contract.ToolEdit {
+		in.Tool.ID = parent
+	}
 	in.Synthetic = in.Event == contract.UserPromptSubmit && (in.Agent != nil || machineMade(in.Prompt))
 	if in.Event != contract.PostToolUse || in.Tool == nil {
 		return in, nil
@@ -70,6 +81,10 @@ func unwrap(text string) result {
 		}
 	}
 	head, output, _ := strings.Cut(text, "\nOutput:\n")
+	// Some versions, such as 0.118, first repeat the command, which may hold anything.
+	if _, after, ok := strings.Cut(text, "\nChunk ID: "); ok && strings.HasPrefix(text, "Command: ") {
+		head, output, _ = strings.Cut(after, "\nOutput:\n")
+	}
 	found := result{output: output}
 	for line := range strings.Lines(head) {
 		last := strings.LastIndexByte(line, ' ') + 1

@@ -1,0 +1,163 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+const (
+	pollTool   = "write_stdin"
+	scriptTool = "exec"
+	badPatch   = "apply_patch verification failed"
+	// maxRunning is how much of a running command's output is kept: the end of it.
+	maxRunning = 64 << 10
+)
+
+// response reads the model's calls and their outputs. An open call's Link is the
+// process that it started or polls; a poll or a script is no step of its own.
+func (t *rollout) response(item kit.Object) error {
+	switch kind := item.Get("type"); {
+	case kind.Is("function_call"):
+		t.open(item, kit.Value(item.String("arguments")))
+	case kind.Is("custom_tool_call"):
+		t.open(item, item.Get("input"))
+	case kind.Is("local_shell_call"):
+		t.open(item, item.Get("action"))
+	case kind.Is("function_call_output"), kind.Is("custom_tool_call_output"):
+		if call := t.Calls.Find(item.String("call_id")); call != nil {
+			return t.answer(call, item.Get("output").Text())
+		}
+	}
+	return nil
+}
+
+// open records a call under the name and in the shape that hooks see.
+func (t *rollout) open(item kit.Object, input kit.Value) {
+	call, arguments := kit.Call{Key: item.String("call_id"), Dir: t.Thread.Cwd}, input.Object()
+	name, namespace := item.String("name"), item.String("namespace")
+	switch {
+	case strings.HasPrefix(namespace, "mcp__"):
+		name = strings.TrimSuffix(namespace, "__") + "__" + name
+	case name == "exec_command", name == "shell_command", name == "shell", name == "":
+		name, input = shellTool, arguments.Get("cmd", "command")
+		call.Dir = kit.Abs(call.Dir, arguments.String("workdir", "working_directory"))
+		// Codex applies such a command itself, as a patch.
+		if words := input.Strings(); len(words) > 0 && strings.HasPrefix(kit.CommandLine(words), patchTool+" ") {
+			name = patchTool
+		}
+		input = commandInput(input)
+	case name == patchTool:
+		if arguments != nil {
+			input = arguments.Get("input", "patch")
+		}
+		input = commandInput(input)
+	case name == pollTool:
+		call.Link = string(arguments.Get("session_id"))
+	case name == scriptTool:
+		// Items cover all that a script does, but for a patch that does not apply.
+		if !strings.Contains(string(input), patchTool) {
+			return
+		}
+	default:
+		name = namespace + name
+	}
+	call.Tool = *tools.Call(name, input, call.Dir)
+	call.Tool.ID = call.Key
+	t.Calls.Add(call)
+}
+
+func commandInput(command kit.Value) kit.Value {
+	return slices.Concat(kit.Value(`{"command":`), command, kit.Value("}"))
+}
+
+func (t *rollout) answer(call *kit.Call, text string) error {
+	tool := call.Tool
+	switch {
+	case tool.Name == pollTool:
+		return t.poll(*call, unwrap(text))
+	case tool.Name == scriptTool:
+		return t.script(*call, text)
+	case tool.Kind == contract.ToolShell:
+		return t.progress(call, unwrap(text))
+	case tool.Kind == contract.ToolEdit:
+		result := unwrap(text)
+		if result.code != nil && *result.code == 0 || strings.HasPrefix(text, "Success.") {
+			return t.finish(tool, call.Dir, false)
+		}
+		tool.Output, tool.Unfinished = result.output, result.code == nil && !strings.HasPrefix(text, badPatch)
+		return t.finish(tool, call.Dir, true)
+	case tool.Kind != contract.ToolRead:
+		tool.Output = text
+	}
+	tool.Unfinished = strings.HasPrefix(text, "aborted") || strings.Contains(text[:min(len(text), 64)], "blocked by PreToolUse hook")
+	return t.finish(tool, call.Dir, false)
+}
+
+// progress adds a piece of a command's output. Text with neither a status nor a
+// process is the reason why the command did not run.
+func (t *rollout) progress(call *kit.Call, piece result) error {
+	tool := call.Tool
+	tool.Output += piece.output
+	if piece.process != "" {
+		call.Link = piece.process
+		call.Tool.Output = strings.Clone(strings.ToValidUTF8(tool.Output[max(0, len(tool.Output)-maxRunning):], ""))
+		return nil
+	}
+	failed := exit(&tool, piece.code)
+	return t.finish(tool, call.Dir, failed)
+}
+
+// exit records a command's status and reports whether it failed. Codex gives -1
+// for a command that it killed.
+func exit(tool *contract.Tool, code *int) (failed bool) {
+	if tool.Unfinished = code == nil || *code < 0; tool.Unfinished {
+		return false
+	}
+	tool.ExitCode = code
+	return *code != 0
+}
+
+func (t *rollout) poll(poll kit.Call, piece result) error {
+	running := slices.IndexFunc(t.Calls, func(call kit.Call) bool { return call.Tool.Kind == contract.ToolShell && call.Link == poll.Link })
+	if running >= 0 && poll.Link != "" && (piece.code != nil || piece.process != "") {
+		if err := t.progress(&t.Calls[running], piece); err != nil {
+			return err
+		}
+	}
+	t.Calls.Remove(poll.Key)
+	return nil
+}
+
+// script finds the patch that did not apply in a call of the JavaScript tool.
+func (t *rollout) script(call kit.Call, text string) error {
+	at := strings.Index(text, "Script error:\n"+badPatch)
+	if at < 0 {
+		t.Calls.Remove(call.Key)
+		return nil
+	}
+	source := kit.Value(call.Tool.Input).String()
+	patch, _, _ := strings.Cut(source[max(0, strings.LastIndex(source, "*** Begin Patch")):], "*** End Patch")
+	if !strings.Contains(patch, "\n") {
+		patch = kit.Value(`"` + patch + `"`).String()
+	}
+	tool := contract.Tool{Kind: contract.ToolEdit, Name: patchTool, ID: call.Key, Changes: kit.Patch(patch, call.Dir)}
+	tool.Paths, tool.Output = kit.ChangedPaths(tool.Changes), text[at+len("Script error:\n"):]
+	return t.finish(tool, call.Dir, true)
+}
+
+// abandon closes the calls that a turn left open. Where there are items, one
+// still comes for a running command.
+func (t *rollout) abandon() error {
+	for _, call := range slices.Clone(t.Calls) {
+		call.Tool.Unfinished = true
+		if call.Tool.Name == pollTool || call.Tool.Name == scriptTool || t.Items && call.Link != "" {
+			t.Calls.Remove(call.Key)
+		} else if err := t.finish(call.Tool, call.Dir, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}

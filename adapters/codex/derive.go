@@ -1,0 +1,165 @@
+package codex
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+// Bounds on what one hook reads and remembers.
+const (
+	maxCatchUp = 2 << 20
+	maxThreads = 16
+	maxKept    = 32
+)
+
+// memo is what Derive remembers of a session.
+type memo struct {
+	Version contract.Version `json:"version,omitempty"`
+	// Places has one entry for each rollout, as a subagent has its own; the last is the latest used.
+	Places []*place `json:"places,omitempty"`
+}
+
+// place is how far a rollout has been read.
+type place struct {
+	Path   string          `json:"path"`
+	Cursor contract.Cursor `json:"cursor"`
+	// Awaited are the commands whose hook came before their status was written.
+	Awaited []string `json:"awaited,omitempty"`
+	// Early are the commands read before their hook came, as parallel ones are.
+	Early []outcome `json:"early,omitempty"`
+}
+
+type outcome struct {
+	ID   string `json:"id"`
+	Code *int   `json:"code,omitempty"`
+}
+
+// Derive reads what the rollout gained since the last event. That tells a failed
+// command from a passed one, and shows the failures for which Codex runs no hook.
+func (a adapter) Derive(in contract.Input, saved string) ([]contract.Input, string) {
+	var m memo
+	if json.Unmarshal([]byte(saved), &m) != nil || slices.Contains(m.Places, nil) {
+		m = memo{}
+	}
+	path := in.TranscriptPath
+	if in.Agent != nil && in.Agent.TranscriptPath != "" {
+		path = in.Agent.TranscriptPath
+	}
+	var events []contract.Input
+	if at, known := m.enter(path); at != nil {
+		// A resumed rollout names the version that began it, which may since have been replaced.
+		if a.Capabilities(m.Version).Of(in.Event).Support == contract.Unsupported {
+			m.Version = ""
+		}
+		in.ClientVersion = m.Version
+		if !known || in.Event != contract.PreToolUse || len(at.Awaited) > 0 {
+			events = at.catchUp(&in, known)
+		}
+	}
+	// No tool events are made up for a version that has none.
+	events = slices.DeleteFunc(events, func(e contract.Input) bool { return e.Tool != nil && !m.Version.AtLeast("0.117") })
+	next, _ := kit.Marshal(m)
+	return append(events, in), string(next)
+}
+
+// enter returns the place in a rollout, or nil if there is no such file yet. A
+// new place is near the file's end.
+func (m *memo) enter(path string) (at *place, known bool) {
+	if i := slices.IndexFunc(m.Places, func(p *place) bool { return p.Path == path }); i >= 0 {
+		at = m.Places[i]
+		m.Places = append(slices.Delete(m.Places, i, i+1), at)
+		return at, true
+	}
+	head := readThread(path)
+	if head.ID == "" {
+		return nil, false
+	}
+	if len(m.Places) == 0 {
+		m.Version = head.Version
+	}
+	at = &place{Path: path}
+	at.Cursor.State, _ = kit.Marshal(rollout{Thread: head})
+	m.Places = last(append(m.Places, at), maxThreads)
+	return at, false
+}
+
+// catchUp corrects in and returns the events that came before it. What a rollout
+// held when it was first seen is history, and gives no events.
+func (p *place) catchUp(in *contract.Input, known bool) (events []contract.Input) {
+	p.read(func(step contract.Step) {
+		tool := step.Tool
+		switch {
+		case step.Kind == contract.StepFailure && known:
+			events = append(events, derive(*in, contract.StopFailure, step))
+		case tool == nil:
+		case slices.Contains(p.Awaited, tool.ID):
+			p.Awaited = slices.DeleteFunc(p.Awaited, func(id string) bool { return id == tool.ID })
+			if !tool.Unfinished {
+				events = append(events, derive(*in, contract.PostToolUse, step))
+			}
+		case in.Tool != nil && tool.ID == in.Tool.ID && tool.Kind == contract.ToolShell && in.Event == contract.PostToolUse:
+			// The payload of a polled command has only the last of its output.
+			settle(in, tool.ExitCode, tool.Output)
+		case tool.Kind == contract.ToolShell:
+			p.Early = last(append(p.Early, outcome{tool.ID, tool.ExitCode}), maxKept)
+		case step.Failed && known && (in.Tool == nil || tool.ID != in.Tool.ID):
+			events = append(events, derive(*in, contract.PostToolUseFailure, step))
+		}
+	})
+	if in.Event == contract.PostToolUse && in.Tool != nil && in.Tool.Unfinished {
+		if i := slices.IndexFunc(p.Early, func(o outcome) bool { return o.ID == in.Tool.ID }); i >= 0 {
+			settle(in, p.Early[i].Code, in.Tool.Output)
+		} else {
+			p.Awaited = last(append(p.Awaited, in.Tool.ID), maxKept)
+		}
+	}
+	return events
+}
+
+// read visits the new steps, or the latest of them if too many are new. A
+// rollout that cannot be read has none, which leaves a command unfinished.
+func (p *place) read(visit func(contract.Step)) {
+	file, err := os.Open(p.Path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return
+	}
+	p.Cursor.Offset = max(min(p.Cursor.Offset, size), size-maxCatchUp, 0)
+	p.Cursor, _ = adapter{}.ReadTranscript(io.NewSectionReader(file, p.Cursor.Offset, size-p.Cursor.Offset), p.Cursor, func(step contract.Step) error {
+		visit(step)
+		return nil
+	})
+}
+
+// settle gives a command's event its outcome.
+func settle(in *contract.Input, code *int, output string) {
+	tool := *in.Tool
+	tool.Output, in.Tool = output, &tool
+	if exit(&tool, code) {
+		in.Event, in.Error = contract.PostToolUseFailure, output
+	}
+}
+
+// derive makes the event for a step, in the session of the event that came with it.
+func derive(with contract.Input, event contract.Event, step contract.Step) contract.Input {
+	in := contract.Input{
+		Version: with.Version, Event: event, Runtime: with.Runtime, ClientVersion: with.ClientVersion,
+		SessionID: with.SessionID, Cwd: step.Cwd, TranscriptPath: with.TranscriptPath, Agent: with.Agent,
+		Tool: step.Tool, Error: step.Text,
+	}
+	if step.Failed {
+		in.Event, in.Error = contract.PostToolUseFailure, step.Tool.Output
+	}
+	return in
+}
+
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }

@@ -1,0 +1,83 @@
+package codex
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+// thread is what the first line of a rollout says.
+type thread struct {
+	ID string `json:"id,omitempty"`
+	// Parent is set for a subagent. It is the session that hooks name.
+	Parent  string           `json:"parent,omitempty"`
+	Cwd     string           `json:"cwd,omitempty"`
+	Version contract.Version `json:"version,omitempty"`
+}
+
+func (t thread) session() string { return cmp.Or(t.Parent, t.ID) }
+
+func threadOf(meta kit.Object) thread {
+	t := thread{ID: meta.String("id"), Cwd: meta.String("cwd"), Version: contract.Version(meta.String("cli_version"))}
+	if subagent := meta.Get("source").Object().Get("subagent"); subagent != nil {
+		spawn := subagent.Object().Get("thread_spawn").Object()
+		root := meta.String("session_id")
+		if root == t.ID {
+			root = ""
+		}
+		t.Parent = cmp.Or(root, meta.String("parent_thread_id"), spawn.String("parent_thread_id"), t.ID)
+	}
+	return t
+}
+
+func readThread(path string) thread {
+	return threadOf(kit.Head(path, func(kit.Object) bool { return true }).Get("payload").Object())
+}
+
+func (adapter) Recognizes(head []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimLeft(head, "\xef\xbb\xbf \t\r\n"), []byte("\n"))
+	return bytes.Contains(first, []byte(`"payload"`)) && bytes.Contains(first, []byte(`"timestamp"`)) &&
+		(bytes.Contains(first, []byte(`"session_meta"`)) || bytes.Contains(first, []byte(`"event_msg"`)) || bytes.Contains(first, []byte(`"response_item"`)))
+}
+
+// Transcripts lists a subagent's rollout under its parent's session.
+func (adapter) Transcripts(host contract.Host, dir string) ([]contract.Transcript, error) {
+	dirs := kit.Spellings(dir)
+	var found []contract.Transcript
+	for _, folder := range [...]string{"sessions", "archived_sessions"} {
+		root := filepath.Join(host.Dir("CODEX_HOME", ".codex"), folder)
+		err := fs.WalkDir(os.DirFS(root), ".", func(relative string, _ fs.DirEntry, err error) error {
+			if path := filepath.Join(root, relative); err == nil && strings.HasSuffix(path, ".jsonl") {
+				if t := readThread(path); kit.Within(t.Cwd, dirs) {
+					found = append(found, contract.Transcript{Path: path, SessionID: t.session(), Cwd: t.Cwd})
+				}
+			}
+			return err
+		})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, &fs.PathError{Op: "list", Path: root, Err: err}
+		}
+	}
+	return kit.OldestFirst(found), nil
+}
+
+// findRollout returns the file of a thread, or "".
+func findRollout(getenv func(string) string, id string) string {
+	host := contract.Host{Home: cmp.Or(getenv("HOME"), getenv("USERPROFILE")), Getenv: getenv}
+	root := filepath.Join(host.Dir("CODEX_HOME", ".codex"), "sessions")
+	if id == "" || strings.ContainsAny(id, `*?[\/`) || !filepath.IsAbs(root) {
+		return ""
+	}
+	matches, _ := fs.Glob(os.DirFS(root), "*/*/*/rollout-*-"+id+".jsonl")
+	if len(matches) == 0 {
+		return ""
+	}
+	return filepath.Join(root, matches[len(matches)-1])
+}

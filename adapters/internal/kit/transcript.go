@@ -1,0 +1,153 @@
+package kit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ao/ao/contract"
+)
+
+// Bounds on [Calls], which travel in a cursor.
+const (
+	maxCalls     = 64
+	maxCallBytes = 256 << 10
+	maxAllBytes  = 1 << 20
+)
+
+// Call is a tool call whose result a transcript has not given yet.
+type Call struct {
+	Key  string        `json:"key"`
+	Tool contract.Tool `json:"tool"`
+	// Dir is where the call runs, and Link ties it to others, if the reader needs them.
+	Dir  string `json:"dir,omitempty"`
+	Link string `json:"link,omitempty"`
+}
+
+// Calls are the open calls of a transcript, oldest first.
+type Calls []Call
+
+// Add opens a call, forgetting the oldest if there are too many. Of a very
+// large call it keeps the paths and the start of the text.
+func (c *Calls) Add(call Call) {
+	tool := &call.Tool
+	if len(tool.Input) > maxCallBytes {
+		tool.Input, tool.Changes = nil, nil
+		tool.Command, tool.Query = clip(tool.Command), clip(tool.Query)
+	}
+	tool.Input = Keep(Value(tool.Input))
+	*c = append(*c, call)
+	size := 0
+	for i, open := range slices.Backward(*c) {
+		size += len(open.Tool.Input) + len(open.Tool.Output) + len(open.Tool.Command)
+		if size > maxAllBytes || len(*c)-i > maxCalls {
+			*c = slices.Delete(*c, 0, i+1)
+			return
+		}
+	}
+}
+
+// Find returns the oldest call with a key, or nil.
+func (c Calls) Find(key string) *Call {
+	for i := range c {
+		if c[i].Key == key {
+			return &c[i]
+		}
+	}
+	return nil
+}
+
+// Remove closes the call that Find returns.
+func (c *Calls) Remove(key string) {
+	if i := slices.IndexFunc(*c, func(call Call) bool { return call.Key == key }); i >= 0 {
+		*c = slices.Delete(*c, i, i+1)
+	}
+}
+
+func clip(text string) string {
+	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxCallBytes)], ""))
+}
+
+// Keep copies a value out of the line that holds it, unless it is malformed.
+func Keep(v Value) json.RawMessage {
+	if !json.Valid(v) {
+		return nil
+	}
+	return bytes.Clone(v)
+}
+
+// Resume is [Lines] for a reader whose state, a pointer, travels in the cursor.
+func Resume(r io.Reader, from contract.Cursor, state any, visit func(Object) error) (contract.Cursor, error) {
+	_ = json.Unmarshal(from.State, state) // Without its state a reader loses only the open calls.
+	readErr := Lines(r, &from, visit)
+	var err error
+	from.State, err = Marshal(state)
+	return from, errors.Join(readErr, err)
+}
+
+// Time reads an RFC 3339 time, or gives the zero time.
+func (v Value) Time() time.Time {
+	t, _ := time.Parse(time.RFC3339Nano, v.String())
+	return t
+}
+
+// Head returns the first line of a file that want accepts, looking no further
+// than its first megabyte.
+func Head(path string, want func(Object) bool) Object {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	var found Object
+	_ = Lines(io.LimitReader(file, 1<<20), new(contract.Cursor), func(line Object) error {
+		if !want(line) {
+			return nil
+		}
+		found = line
+		return io.EOF
+	})
+	return found
+}
+
+// Spellings returns dir and, if it differs, dir without symbolic links, which is
+// how clients record it.
+func Spellings(dir string) []string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved != dir {
+		return []string{dir, resolved}
+	}
+	return []string{dir}
+}
+
+// Within reports whether path is one of dirs or below one.
+func Within(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		relative, err := filepath.Rel(dir, path)
+		return err == nil && filepath.IsLocal(relative)
+	})
+}
+
+// OldestFirst dates transcripts by their files and sorts them. Any that is gone is dropped.
+func OldestFirst(transcripts []contract.Transcript) []contract.Transcript {
+	var dated []contract.Transcript
+	for _, transcript := range transcripts {
+		if info, err := os.Stat(transcript.Path); err == nil {
+			transcript.Modified = info.ModTime()
+			dated = append(dated, transcript)
+		}
+	}
+	slices.SortStableFunc(dated, func(a, b contract.Transcript) int { return a.Modified.Compare(b.Modified) })
+	return dated
+}
+
+// ReadObject returns the JSON object in a file, or nil.
+func ReadObject(path string) Object {
+	data, _ := os.ReadFile(path)
+	return Value(bytes.TrimPrefix(data, []byte(byteOrderMark))).Object()
+}
