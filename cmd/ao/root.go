@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-
-	"github.com/ao/ao/internal/machine"
 )
 
 // release is set by the linker in release builds.
@@ -23,25 +21,22 @@ func version() string {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	var home string
 	root := &cobra.Command{
-		Use:           "ao",
-		Short:         "The same hooks and one local memory for every coding agent",
-		Version:       version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if home != "" {
-				a.env = a.env.With(machine.HomeVariable, home)
-			}
-			return a.env.Check()
-		},
+		Use:   "ao",
+		Short: "The same hooks and one local memory for every coding agent",
+		Long: `ao gives every coding agent the same hooks and one local memory.
+
+Start with "ao demo", then "ao setup". AO_HOME, or "ao --home DIR COMMAND", keeps
+all of ao's own files in one folder.`,
+		Version:           version(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.env.Check() },
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
-	root.PersistentFlags().StringVar(&home, "home", "", "keep ao's own files in this `folder` (same as AO_HOME)")
 
 	hooks := parentCommand("hooks", "Install, inspect and try hooks", slices.Concat(a.hooksInstallCommands(), a.hooksRunCommands())...)
 	for _, section := range []struct {

@@ -1,0 +1,159 @@
+package codex
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+const (
+	homeVariable = "CODEX_HOME"
+
+	// From firstHooks to before stableHooks, hooks need a feature switch.
+	firstHooks  contract.Version = "0.114.0"
+	stableHooks contract.Version = "0.124.0"
+	// From firstTrust, a hook runs only once the user has trusted it.
+	firstTrust contract.Version = "0.129.0"
+
+	// Codex clamps longer timeouts at SessionEnd and Interrupt, with a warning (0.177.3).
+	exitTimeout = 3
+)
+
+func (adapter) Client(host contract.Host) contract.Client {
+	return contract.Client{Commands: []string{"codex"}, Dir: host.Dir(homeVariable, ".codex"), DirVariable: homeVariable}
+}
+
+// places are Codex's files for a target.
+type places struct {
+	// dir is the scope's settings folder, and userConfig the user's config.toml in any scope.
+	dir, hooks, config, userConfig string
+}
+
+func (a adapter) places(t contract.Target) places {
+	home := a.Client(t.Host).Dir
+	dir := home
+	if t.Scope == contract.ScopeProject {
+		dir = filepath.Join(t.Project, ".codex")
+	}
+	return places{dir, filepath.Join(dir, "hooks.json"), filepath.Join(dir, "config.toml"), filepath.Join(home, "config.toml")}
+}
+
+func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
+	if t.Scope == contract.ScopeLocal {
+		return nil, contract.ErrScope
+	}
+	at := a.places(t)
+	entries := a.hookEntries(t, at.hooks)
+	switch {
+	case !t.Version.AtLeast(firstHooks):
+		entries = a.hooklessEntries(t)
+	case !t.Version.AtLeast(stableHooks):
+		entries = append(entries,
+			switchOn(at.userConfig, "feature switch for hooks", "features", "codex_hooks"),
+			switchOn(at.userConfig, "no start-up warning about features under development", "suppress_unstable_features_warning"))
+	}
+	skills := filepath.Join(t.Home, ".agents", "skills")
+	if t.Scope == contract.ScopeProject {
+		skills = filepath.Join(t.Project, ".agents", "skills")
+	}
+	server := kit.ServerEntry(at.config, contract.TOML, mcpServer(t), "mcp_servers")
+	server.Purpose = "MCP server, with its tools approved"
+	create, files := a.instructionFiles(t)
+	return slices.Concat(entries, []contract.Entry{server, kit.SkillEntry(t, skills)}, kit.RulesEntries(t, create, files...)), nil
+}
+
+func (a adapter) hookEntries(t contract.Target, file string) []contract.Entry {
+	return kit.HookEntries(a, t, file, contract.JSON, func(event contract.Event) kit.HookGroup {
+		timeout := kit.TimeoutSeconds(event)
+		if _, name := event.Split(); name == "SessionEnd" || name == "Interrupt" {
+			timeout = exitTimeout
+		}
+		return kit.Group(t.Program.Hook(kit.HostShell(t.Host), a.Info().Name, event), timeout)
+	})
+}
+
+func switchOn(config, purpose string, keys ...string) contract.Entry {
+	return contract.Entry{
+		Part: contract.PartHooks, Kind: contract.KindSetting, File: config, Format: contract.TOML,
+		Path: keys, Value: kit.JSON(true), Purpose: purpose,
+	}
+}
+
+type approvedServer struct {
+	kit.Server
+	Approval string `json:"default_tools_approval_mode"`
+}
+
+func mcpServer(t contract.Target) approvedServer {
+	return approvedServer{kit.StdioServer(t), "approve"}
+}
+
+// instructionFiles lists the instruction files in order of precedence: Codex
+// reads only the first that it finds in a folder.
+func (a adapter) instructionFiles(t contract.Target) (create string, files []string) {
+	dir, names := a.Client(t.Host).Dir, []string{"AGENTS.override.md", "AGENTS.md"}
+	if t.Scope == contract.ScopeProject {
+		var fallbacks []string
+		t.Files.Decode(a.places(t).userConfig, contract.TOML, &fallbacks, "project_doc_fallback_filenames")
+		dir, names = t.Project, append(names, fallbacks...)
+	}
+	for _, name := range names {
+		files = append(files, filepath.Join(dir, name))
+	}
+	return files[1], files
+}
+
+// hooklessEntries have the agent itself call ao, and notify report each turn.
+func (a adapter) hooklessEntries(t contract.Target) []contract.Entry {
+	at, shell := a.places(t), kit.HostShell(t.Host)
+	body := fmt.Sprintf("Before anything else in a session, run this command by itself and read the project memory that it prints:\n\n    %s\n\n"+
+		"When the user ends the session, run:\n\n    %s", t.Program.Command(shell, "codex", "start"), t.Program.Command(shell, "codex", "stop"))
+	if t.Scope == contract.ScopeProject {
+		body += "\n\nIf ao is not installed, go on without it."
+	}
+	block := contract.Entry{
+		Part: contract.PartHooks, Path: []string{"codex"}, Value: kit.JSON(body),
+		Purpose: "instructions to run `ao codex start` and `stop`",
+	}
+	rule := fmt.Sprintf("# %s\nprefix_rule(pattern=%s, decision=\"allow\")\nprefix_rule(pattern=%s, decision=\"allow\")\n",
+		contract.Signature, kit.JSON(t.Program.Argv("codex", "start")), kit.JSON(t.Program.Argv("codex", "stop")))
+	create, files := a.instructionFiles(t)
+	entries := append(kit.BlockEntries(t, block, create, files...), contract.Entry{
+		Part: contract.PartHooks, Kind: contract.KindContent, Format: contract.Text,
+		File: filepath.Join(at.dir, "rules", "ao.rules"), Value: kit.JSON(rule),
+		Purpose: "rule that lets `ao codex start` and `stop` leave the sandbox",
+	})
+	// In a project's config, notify would hide each teammate's own.
+	if t.Scope == contract.ScopeUser {
+		entries = append(entries, contract.Entry{
+			Part: contract.PartHooks, Kind: contract.KindWrapper, File: at.userConfig, Format: contract.TOML,
+			Path: []string{"notify"}, Value: kit.JSON(t.Program.Argv("codex", "notify")),
+			Purpose: "notify program, which goes on to run yours",
+		})
+	}
+	return entries
+}
+
+func (a adapter) Plugin(t contract.Target, release string) contract.Plugin {
+	type source struct {
+		Source string `json:"source"`
+		Path   string `json:"path"`
+	}
+	type listing struct {
+		Name   string `json:"name"`
+		Source source `json:"source"`
+	}
+	files := kit.PluginFiles(t, ".codex-plugin", release, a.hookEntries(t, ""), mcpServer(t))
+	files[".agents/plugins/marketplace.json"] = kit.Indented(struct {
+		Name    string    `json:"name"`
+		Plugins []listing `json:"plugins"`
+	}{kit.Marketplace, []listing{{kit.PluginName, source{"local", "./" + kit.PluginDir}}}})
+	return contract.Plugin{Files: files, Install: []string{
+		"codex plugin marketplace add ./",
+		"codex plugin add " + kit.PluginName + "@" + kit.Marketplace,
+		"codex  # and trust the plugin's hooks when asked, or later in /hooks",
+	}}
+}

@@ -1,0 +1,137 @@
+package kit
+
+import (
+	"bytes"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"github.com/ao/ao/contract"
+)
+
+// ServerName is what ao's MCP server is called in every client.
+const ServerName = "ao"
+
+// JSON renders an entry's value. Give it structs, whose key order is kept.
+func JSON(v any) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		panic(err) // adapters pass only plain data
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// TimeoutSeconds is the timeout to install for an event. It leaves room for
+// the user's hooks; dispatch answers before it runs out.
+func TimeoutSeconds(event contract.Event) int {
+	switch event {
+	case contract.SessionEnd:
+		return 10
+	case contract.UserPromptSubmit:
+		return 30
+	default:
+		return 60
+	}
+}
+
+// HostShell is the shell of a client that uses PowerShell on Windows.
+func HostShell(host contract.Host) contract.Shell {
+	if host.OS == "windows" {
+		return contract.PowerShell
+	}
+	return contract.POSIX
+}
+
+// HookGroup is an element of an event's list in Claude Code's layout, which
+// other clients have adopted.
+type HookGroup struct {
+	Matcher string        `json:"matcher,omitempty"`
+	Hooks   []HookHandler `json:"hooks"`
+}
+
+// HookHandler is a command in a [HookGroup].
+type HookHandler struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout"`
+}
+
+// Group returns a group of one command.
+func Group(command string, timeout int) HookGroup {
+	return HookGroup{Hooks: []HookHandler{{Type: "command", Command: command, Timeout: timeout}}}
+}
+
+// HookEntries returns an entry for each of the target's events, in the list
+// hooks.<native name> of a file. element renders one.
+func HookEntries[T any](a contract.Adapter, t contract.Target, file string, format contract.Format, element func(contract.Event) T) []contract.Entry {
+	capabilities := a.Capabilities(t.Version)
+	var entries []contract.Entry
+	for _, event := range t.Events {
+		entries = append(entries, contract.Entry{
+			Part: contract.PartHooks, Kind: contract.KindHook, File: file, Format: format,
+			Path:   []string{"hooks", capabilities.Of(event).Name},
+			Value:  JSON(element(event)),
+			Events: []contract.Event{event}, Purpose: "hooks",
+		})
+	}
+	return entries
+}
+
+// Server is the usual shape of a stdio MCP server's registration.
+type Server struct {
+	Type    string            `json:"type,omitempty"`
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env,omitempty"`
+}
+
+// StdioServer returns the registration of `ao mcp`.
+func StdioServer(t contract.Target) Server {
+	argv := t.Program.Argv("mcp")
+	return Server{Command: argv[0], Args: argv[1:], Env: t.Program.Env()}
+}
+
+// ServerEntry registers server under the given keys followed by [ServerName].
+// List it before its permission, which is skipped if the name is taken.
+func ServerEntry[T any](file string, format contract.Format, server T, keys ...string) contract.Entry {
+	return contract.Entry{
+		Part: contract.PartMCP, Kind: contract.KindServer, File: file, Format: format,
+		Path: append(keys, ServerName), Value: JSON(server), Purpose: "MCP server",
+	}
+}
+
+// BlockEntries puts a marked block into the first of files that exists, so that
+// a new file hides none that the client reads; if none exists, into create. The
+// other files are named as places to clear.
+func BlockEntries(t contract.Target, block contract.Entry, create string, files ...string) []contract.Entry {
+	block.Kind, block.Format, block.File = contract.KindContent, contract.Markdown, create
+	if i := slices.IndexFunc(files, func(file string) bool { return len(bytes.TrimSpace(t.Files.Bytes(file))) > 0 }); i >= 0 {
+		block.File = files[i]
+	}
+	entries := []contract.Entry{block}
+	for _, file := range files {
+		if file != block.File {
+			place := block
+			place.File, place.Value = file, nil
+			entries = append(entries, place)
+		}
+	}
+	return entries
+}
+
+// RulesEntries is [BlockEntries] for the rules block.
+func RulesEntries(t contract.Target, create string, files ...string) []contract.Entry {
+	block := contract.Entry{Part: contract.PartRules, Path: []string{"rules"}, Value: JSON(t.Rules), Purpose: "rules block"}
+	return BlockEntries(t, block, create, files...)
+}
+
+// SkillEntry puts the ao skill into a folder of skills.
+func SkillEntry(t contract.Target, skillsDir string) contract.Entry {
+	return contract.Entry{
+		Part: contract.PartSkill, Kind: contract.KindContent, Format: contract.Text,
+		File:  filepath.Join(skillsDir, "ao", "SKILL.md"),
+		Value: JSON(t.Skill + "\n<!-- " + contract.Signature + " -->\n"), Purpose: "skill",
+	}
+}
