@@ -114,6 +114,7 @@ func TestSyntaxErrors(t *testing.T) {
 		{edit.TOML, "[" + strings.Repeat("a.", 1<<16) + "a]", "line 1, column 402: nested more than 200"},
 		{edit.Markdown, "\xfe\xff\x00#", "line 1, column 1: the file is UTF-16"},
 		{edit.Markdown, "x\n" + begin, "line 2, column 1: no <!-- ao:end a -->"},
+		{edit.Markdown, strings.ReplaceAll(begin+end, "\n", "\r"), "line 1, column 1: lines end in a bare carriage return"},
 		{edit.Markdown, end, "line 1, column 1: no <!-- ao:begin a -->"},
 		{edit.Markdown, begin + begin + end, "line 2, column 1: expected <!-- ao:end a -->"},
 		{edit.Markdown, begin + end + begin + end, "line 3, column 1: a second block named a"},

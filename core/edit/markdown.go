@@ -98,6 +98,8 @@ func parseMarkdown(src string) (blocks map[string]block, end int, err error) {
 		word, name := readMarker(src[at:end])
 		b, seen := blocks[name]
 		switch {
+		case open == "" && strings.Contains(src[at:end], "\r<!-- ao:"):
+			return nil, 0, errorAt(src, at, "lines end in a bare carriage return; save the file with LF or CRLF")
 		case word == "" || code.run != "":
 			if open == "" {
 				code = code.after(src[at:end], at)
