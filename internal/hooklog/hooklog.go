@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/ao/ao/internal/redact"
 )
 
 const (
@@ -107,7 +109,7 @@ func (r Record) cleaned() Record {
 
 // clean redacts before it cuts, since half a secret is not recognized.
 func clean(text string) string {
-	if len(text) > maxText {
+	if text = redact.Text(text); len(text) > maxText {
 		return strings.ToValidUTF8(text[:maxText], "") + "…"
 	}
 	return text
