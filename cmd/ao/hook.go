@@ -50,7 +50,7 @@ With AO_DISABLED=1 or AGENTOPS_HOOKS_DISABLED=1 it does nothing.`,
 		},
 	}
 	hook.Flags().String("via", "", "the `name` of this entry, where several would deliver the same event")
-	return append([]*cobra.Command{hook}, a.projectCommands()...)
+	return append([]*cobra.Command{hook, a.trustCommand()}, a.projectCommands()...)
 }
 
 // hook is `ao hook`. Whatever happens, the caller exits 0.
@@ -108,8 +108,10 @@ func (a *app) dispatch(ctx context.Context, via string, call contract.Call) disp
 	}
 	began := a.env.Now()
 	dispatcher := dispatch.Dispatcher{
-		Adapters:   adapters(),
-		Handlers:   func(dispatch.Request) []dispatch.Handler { return a.builtinHandlers() },
+		Adapters: adapters(),
+		Handlers: func(request dispatch.Request) []dispatch.Handler {
+			return append(a.userHooks(request.Input.Cwd).Handlers(request), a.builtinHandlers()...)
+		},
 		Skip:       func(in contract.Input) bool { return optout.Project(a.env, in.Cwd) != "" },
 		SessionDir: filepath.Join(a.env.StateDir(), "sessions"),
 		Dir:        a.env.Dir,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/ao/ao/contract"
@@ -71,7 +72,7 @@ func (d Dispatcher) runHandlers(ctx context.Context, request Request, result *Re
 			reply = reply.Only(contract.CanDeny)
 		}
 		if reply.Effects() != 0 {
-			result.Answered = append(result.Answered, handler.Name)
+			result.Answered = slices.Compact(append(result.Answered, handler.Name))
 			replies = append(replies, reply)
 			request.Denied = request.Denied || reply.Deny != ""
 		}

@@ -1,0 +1,59 @@
+package userhook
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ao/ao/contract"
+)
+
+// Events returns the events that must be installed on a runtime for the hooks
+// to run there, native ones beyond the 16 included.
+func (s *Set) Events(capabilities contract.Capabilities) []contract.Event {
+	var events []contract.Event
+	for _, hook := range s.Hooks {
+		for _, event := range hook.Events {
+			for _, carrier := range carriers(capabilities, event) {
+				if !slices.Contains(events, carrier) {
+					events = append(events, carrier)
+				}
+			}
+		}
+	}
+	return events
+}
+
+func carriers(capabilities contract.Capabilities, event contract.Event) []contract.Event {
+	switch capability := capabilities.Of(event); capability.Support {
+	case contract.Native:
+		return []contract.Event{event}
+	case contract.Derived:
+		return capability.From
+	}
+	return nil
+}
+
+// Gaps says, a sentence each, where the hooks fall short on a runtime that has
+// the given events installed: an event that it lacks or that is not installed,
+// or a denial that it cannot enforce.
+func (s *Set) Gaps(runtime string, capabilities contract.Capabilities, installed []contract.Event) []string {
+	var gaps []string
+	for _, hook := range s.Hooks {
+		for _, event := range hook.Events {
+			if owner, _ := event.Split(); owner != "" && owner != runtime {
+				continue
+			}
+			capability, needed := capabilities.Of(event), carriers(capabilities, event)
+			missing := slices.IndexFunc(needed, func(e contract.Event) bool { return !slices.Contains(installed, e) })
+			switch {
+			case capability.Support == contract.Unsupported:
+				gaps = append(gaps, fmt.Sprintf("hook %q never runs on %s: %s does not have that event", hook.Name, event, runtime))
+			case missing >= 0:
+				gaps = append(gaps, fmt.Sprintf("hook %q needs %s, which is not installed: run \"ao hooks install --runtime %s\"", hook.Name, needed[missing], runtime))
+			case !capability.Can.Has(hook.Needs(event) &^ contract.CanContext):
+				gaps = append(gaps, fmt.Sprintf("hook %q denies at %s, which %s cannot enforce: the model only gets the reason as context", hook.Name, event, runtime))
+			}
+		}
+	}
+	return gaps
+}

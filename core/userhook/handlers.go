@@ -1,0 +1,121 @@
+package userhook
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/core/dispatch"
+	"github.com/ao/ao/internal/statefile"
+)
+
+// Match is a hook that applies to an event.
+type Match struct {
+	Hook *Hook
+	// Handlers run the hook: once, or in a runtime's format once a file.
+	Handlers []dispatch.Handler
+	// Original names the client's own settings file if the client runs the hook
+	// from there. Then there are no handlers.
+	Original string
+}
+
+// Matches returns, in order, the hooks that apply to an event. It runs none.
+func (s *Set) Matches(request dispatch.Request) []Match {
+	if len(s.Hooks) == 0 {
+		return nil
+	}
+	var matches []Match
+	subjects := subjectsOf(request.Input)
+	foreign := foreignHooks{set: s, request: request}
+	input := sync.OnceValues(func() ([]byte, error) { return encodeInput(request.Input) })
+	for _, hook := range s.Hooks {
+		if !hook.selects(request.Input, subjects) {
+			continue
+		}
+		match := Match{Hook: hook}
+		switch {
+		case hook.dialect != nil:
+			match = foreign.match(hook)
+		case hook.Runs():
+			match.Handlers = []dispatch.Handler{s.program(hook, input)}
+		default:
+			match.Handlers = []dispatch.Handler{fixed(hook.Name, hook.reply)}
+		}
+		if len(match.Handlers) > 0 || match.Original != "" {
+			matches = append(matches, match)
+		}
+	}
+	return matches
+}
+
+// Handlers returns the handlers of the hooks that apply to an event, and one
+// that tells the person, once a session, of mistakes and missing trust.
+func (s *Set) Handlers(request dispatch.Request) []dispatch.Handler {
+	var handlers []dispatch.Handler
+	for _, match := range s.Matches(request) {
+		handlers = append(handlers, match.Handlers...)
+	}
+	if notice := s.notice(); notice != "" {
+		handlers = append(handlers, dispatch.Handler{Name: "hooks.toml", Handle: func(context.Context, dispatch.Request) (contract.Reply, error) {
+			if !s.firstTime(request.Input, notice) {
+				return contract.Reply{}, nil
+			}
+			return contract.Reply{Message: notice}, nil
+		}})
+	}
+	return handlers
+}
+
+func fixed(name string, reply contract.Reply) dispatch.Handler {
+	return dispatch.Handler{Name: name, Handle: func(context.Context, dispatch.Request) (contract.Reply, error) { return reply, nil }}
+}
+
+// encodeInput leaves <, > and & as they are, for hooks that grep their input.
+func encodeInput(in contract.Input) ([]byte, error) {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(in)
+	return []byte(out.String()), err
+}
+
+func (s *Set) notice() string {
+	const most = 5
+	var lines []string
+	for _, problem := range s.Problems[:min(len(s.Problems), most)] {
+		lines = append(lines, "ao skips a hook: "+problem.String())
+	}
+	if more := len(s.Problems) - most; more > 0 {
+		lines = append(lines, fmt.Sprintf(`ao: "ao hooks show" lists %d more.`, more))
+	}
+	if notice := s.TrustNotice(); notice != "" {
+		lines = append(lines, "ao: "+notice)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// firstTime records that a session has been given a notice. If that cannot be
+// recorded, only its start counts as the first time.
+func (s *Set) firstTime(in contract.Input, notice string) bool {
+	const most = 32
+	dir, sum := filepath.Join(s.env.StateDir(), "notices"), fmt.Sprintf("%.8x", sha256.Sum256([]byte(notice)))
+	var first bool
+	err := statefile.Update(dir, in.Runtime+"\x00"+in.SessionID, func(given *[]string) {
+		if first = !slices.Contains(*given, sum); first {
+			*given = append((*given)[max(0, len(*given)-most):], sum)
+		}
+	})
+	if err != nil {
+		return in.Event == contract.SessionStart
+	}
+	if first {
+		statefile.Prune(dir, s.env.Now())
+	}
+	return first
+}

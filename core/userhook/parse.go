@@ -1,0 +1,237 @@
+package userhook
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/ao/ao/contract"
+)
+
+// parser turns one file into hooks.
+type parser struct {
+	path     string
+	scope    contract.Scope
+	adapters []contract.Adapter
+}
+
+func (p parser) parse(data []byte) (hooks []*Hook, problems []Problem) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, []Problem{{File: p.path, Text: err.Error() + "; save the file as UTF-8"}}
+	}
+	for _, t := range readTables(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) {
+		var hook *Hook
+		var found []Problem
+		switch {
+		case t.broken != nil:
+			found = []Problem{*t.broken}
+		case t.header == hookHeader:
+			hook, found = p.hook(t)
+		case t.header != "":
+			found = []Problem{{Line: t.line, Text: fmt.Sprintf("unknown table %s; did you mean %s?", t.header, hookHeader)}}
+		case len(t.fields) > 0:
+			found = []Problem{{Line: t.fields[0].line, Text: fmt.Sprintf("%q belongs to no hook; start each hook with a line that says %s", t.fields[0].key, hookHeader)}}
+		}
+		for _, problem := range found {
+			problem.File = p.path
+			problems = append(problems, problem)
+		}
+		// Half a hook is not run: a deny whose filter is misspelt would block everything.
+		if hook != nil && len(found) == 0 {
+			hooks = append(hooks, hook)
+		}
+	}
+	return hooks, problems
+}
+
+func (p parser) hook(t table) (*Hook, []Problem) {
+	h := &Hook{File: p.path, Line: t.line, Scope: p.scope, timeout: DefaultTimeout}
+	var problems []Problem
+	for i, f := range t.fields {
+		err := p.set(h, f)
+		if slices.ContainsFunc(t.fields[:i], func(earlier field) bool { return earlier.key == f.key }) {
+			err = fmt.Errorf("%s is set twice; is a %s line missing?", f.key, hookHeader)
+		}
+		if err != nil {
+			problems = append(problems, Problem{Line: f.line, Text: err.Error()})
+		}
+	}
+	if h.Name == "" {
+		h.Name = fmt.Sprintf("%s hook at line %d", p.scope, t.line)
+	}
+	if err := h.check(); err != nil && len(problems) == 0 {
+		problems = append(problems, Problem{Line: t.line, Text: err.Error()})
+	}
+	return h, problems
+}
+
+func (p parser) set(h *Hook, f field) (err error) {
+	switch f.key {
+	case "name":
+		h.Name, err = f.text()
+	case "on":
+		h.Events, err = each(f, p.event)
+	case "tool":
+		h.tools, err = each(f, func(word string) (contract.ToolKind, error) { return choose("tool", word, contract.ToolKinds()) })
+	case "match":
+		h.match, err = f.pattern()
+	case "deny":
+		h.reply.Deny, err = f.text()
+	case "context":
+		h.reply.Context, err = f.text()
+	case "run":
+		h.script, h.argv, err = f.command()
+	case "timeout":
+		h.timeout, err = f.seconds()
+	case "on_error":
+		var action string
+		action, err = f.choice("ignore", "deny")
+		h.failClosed = action == "deny"
+	case "format":
+		dialects := dialectsOf(p.adapters)
+		h.format, err = f.choice(append([]string{"ao"}, slices.Sorted(maps.Keys(dialects))...)...)
+		h.dialect = dialects[h.format]
+	case "matcher":
+		if h.matcher = strings.Join(f.values, ""); f.kind != unstable.String {
+			err = errors.New("matcher must be text in quotes")
+		}
+	default:
+		_, err = choose("key", f.key, []string{"name", "on", "tool", "match", "deny", "context", "run", "timeout", "on_error", "format", "matcher"})
+	}
+	return err
+}
+
+func (h *Hook) check() error {
+	hasTool := func(e contract.Event) bool {
+		return e == contract.PreToolUse || e == contract.PostToolUse || e == contract.PostToolUseFailure || !e.Canonical()
+	}
+	switch {
+	case len(h.Events) == 0:
+		return errors.New(`the hook names no event; add a line such as on = "PreToolUse"`)
+	case !h.Runs() && h.reply.Effects() == 0:
+		return errors.New("the hook does nothing; add deny, context or run")
+	case h.Runs() && h.reply.Effects() != 0:
+		return errors.New("run cannot go with deny or context; make two hooks")
+	case len(h.tools) > 0 && !slices.ContainsFunc(h.Events, hasTool):
+		return fmt.Errorf("%s has no tool, so the hook would never run; remove tool", h.Events[0])
+	case h.dialect != nil && !h.Runs():
+		return errors.New("format applies to a program; remove it, or add run")
+	case h.matcher != "" && h.dialect == nil:
+		return errors.New("matcher needs a runtime's format; did you mean match or tool?")
+	case h.matcher != "":
+		_, err := h.dialect.Payloads(contract.Input{}, h.matcher)
+		return err
+	}
+	return nil
+}
+
+func (p parser) event(word string) (contract.Event, error) {
+	runtime, name := contract.Event(word).Split()
+	event, err := choose("event", name, contract.Events())
+	if runtime == "" {
+		return event, err
+	}
+	if err == nil {
+		return "", fmt.Errorf("%s is one of the 16 events; did you mean %q?", word, event)
+	}
+	var natives []contract.Event
+	for _, adapter := range p.adapters {
+		for event := range adapter.Capabilities("").Events {
+			if !event.Canonical() {
+				natives = append(natives, event)
+			}
+		}
+	}
+	slices.Sort(natives)
+	return choose("event", word, natives)
+}
+
+func dialectsOf(adapters []contract.Adapter) map[string]contract.Dialect {
+	dialects := map[string]contract.Dialect{}
+	for _, adapter := range adapters {
+		if dialect, ok := adapter.(contract.Dialect); ok {
+			dialects[adapter.Info().Name] = dialect
+		}
+	}
+	return dialects
+}
+
+func (f field) text() (string, error) {
+	if f.kind != unstable.String || strings.TrimSpace(f.values[0]) == "" {
+		return "", fmt.Errorf(`%[1]s must be text that is not empty, as in %[1]s = "..."`, f.key)
+	}
+	return f.values[0], nil
+}
+
+func (f field) choice(choices ...string) (string, error) {
+	word, err := f.text()
+	if err != nil {
+		return "", err
+	}
+	return choose(f.key, word, choices)
+}
+
+func each[T comparable](f field, read func(string) (T, error)) ([]T, error) {
+	if f.kind != unstable.String && f.kind != unstable.Array || len(f.values) == 0 {
+		return nil, fmt.Errorf("%s must be a name in quotes, or a list of them", f.key)
+	}
+	var items []T
+	for _, word := range f.values {
+		item, err := read(word)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items, nil
+}
+
+func (f field) pattern() (*pattern, error) {
+	if f.kind != unstable.String {
+		return nil, errors.New("match must be one regular expression in quotes; join several with |")
+	}
+	// In double quotes TOML reads \b as a backspace, and the guard would silently match nothing.
+	if strings.Contains(f.values[0], "\b") {
+		return nil, errors.New(`match holds a backspace; for the word boundary \b, use 'single quotes'`)
+	}
+	if f.values[0] == "" {
+		return nil, nil
+	}
+	match, err := parsePattern(f.values[0])
+	if err != nil {
+		return nil, fmt.Errorf(`%w; match takes a Go regular expression, as in '\.env$', with no look-around`, err)
+	}
+	return match, nil
+}
+
+func (f field) command() (script string, argv []string, err error) {
+	switch {
+	case len(f.values) == 0 || strings.TrimSpace(f.values[0]) == "":
+	case f.kind == unstable.String:
+		return f.values[0], nil, nil
+	case f.kind == unstable.Array:
+		return "", f.values, nil
+	}
+	return "", nil, errors.New(`run must be a command line in quotes, or a list such as ["./check", "--fast"]`)
+}
+
+func (f field) seconds() (time.Duration, error) {
+	if f.kind == unstable.Integer || f.kind == unstable.Float {
+		if seconds, err := strconv.ParseFloat(f.values[0], 64); err == nil && seconds >= 0.001 {
+			return time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second)), nil
+		}
+	}
+	return 0, errors.New("timeout must be a number of seconds above zero, as in timeout = 10")
+}

@@ -1,0 +1,148 @@
+package userhook
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// table is a TOML table with its keys' lines. The file is read expression by
+// expression, not unmarshalled, so that a syntax error costs one table only.
+type table struct {
+	// header is as in "[[hook]]", and empty for the keys above the first.
+	header string
+	line   int
+	fields []field
+	// broken is a syntax error in the table.
+	broken *Problem
+}
+
+type field struct {
+	key  string
+	line int
+	// kind is Array only for an array of strings.
+	kind   unstable.Kind
+	values []string
+}
+
+const hookHeader = "[[hook]]"
+
+type tableReader struct {
+	data   []byte
+	tables []table
+	// line is the number of the line that holds the byte at counted.
+	counted, line int
+}
+
+func readTables(data []byte) []table {
+	r := tableReader{data: data, tables: []table{{line: 1}}, line: 1}
+	for at := 0; at < len(data); {
+		at = r.readFrom(at)
+	}
+	return r.tables
+}
+
+func (r *tableReader) lineAt(offset int) int {
+	if offset < r.counted {
+		r.counted, r.line = 0, 1
+	}
+	r.line += bytes.Count(r.data[r.counted:offset], []byte("\n"))
+	r.counted = offset
+	return r.line
+}
+
+// readFrom reads up to the first syntax error, and returns where to go on.
+func (r *tableReader) readFrom(start int) int {
+	parser := unstable.Parser{KeepComments: true}
+	parser.Reset(r.data[start:])
+	next := start // the line after the last sound expression
+	for parser.NextExpression() {
+		node := parser.Expression()
+		span := node.Raw
+		switch node.Kind {
+		case unstable.Table, unstable.ArrayTable:
+			span = node.Child().Raw
+			header := "[" + keyOf(node) + "]"
+			if node.Kind == unstable.ArrayTable {
+				header = "[" + header + "]"
+			}
+			r.tables = append(r.tables, table{header: header, line: r.lineAt(start + int(span.Offset))})
+		case unstable.KeyValue:
+			current := &r.tables[len(r.tables)-1]
+			current.fields = append(current.fields, fieldOf(node, r.lineAt(start+int(span.Offset))))
+		}
+		next = r.lineEnd(start + int(span.Offset+span.Length))
+	}
+	if parser.Error() == nil {
+		return len(r.data)
+	}
+	return r.skipBroken(next, parser.Error())
+}
+
+// skipBroken blames the expression that starts at or after from, and returns the next hook's header.
+func (r *tableReader) skipBroken(from int, cause error) int {
+	from = len(r.data) - len(bytes.TrimLeft(r.data[from:], " \t\n"))
+	problem := &Problem{Line: r.lineAt(from), Text: cause.Error() + "; " + syntaxHint(r.data[from:r.lineEnd(from)], cause)}
+	if bytes.HasPrefix(r.data[from:], []byte("[")) {
+		r.tables = append(r.tables, table{header: hookHeader, line: problem.Line})
+	}
+	r.tables[len(r.tables)-1].broken = problem
+	at := r.lineEnd(from)
+	for line := range bytes.Lines(r.data[at:]) {
+		if text, _, _ := strings.Cut(string(line), "#"); strings.EqualFold(strings.Join(strings.Fields(text), ""), hookHeader) {
+			break
+		}
+		at += len(line)
+	}
+	return at
+}
+
+func (r *tableReader) lineEnd(offset int) int {
+	if i := bytes.IndexByte(r.data[offset:], '\n'); i >= 0 {
+		return offset + i + 1
+	}
+	return len(r.data)
+}
+
+func syntaxHint(line []byte, cause error) string {
+	var syntax *unstable.ParserError
+	switch {
+	case errors.As(cause, &syntax) && strings.Contains(syntax.Message, "escape"):
+		return "put text with backslashes in 'single quotes'"
+	case errors.As(cause, &syntax) && strings.Contains(syntax.Message, "UTF-8"):
+		return "save the file as UTF-8"
+	case bytes.HasPrefix(line, []byte("[")):
+		return "start each hook with a line that says " + hookHeader
+	}
+	return `write key = "text", and close every quote and bracket`
+}
+
+func keyOf(node *unstable.Node) string {
+	var key string
+	for parts := node.Key(); parts.Next(); {
+		if key != "" {
+			key += "."
+		}
+		key += string(parts.Node().Data)
+	}
+	return strings.ToLower(key)
+}
+
+func fieldOf(node *unstable.Node, line int) field {
+	value := node.Value()
+	f := field{key: keyOf(node), line: line, kind: value.Kind}
+	if value.Kind != unstable.Array {
+		f.values = []string{string(value.Data)}
+		return f
+	}
+	for items := value.Children(); items.Next(); {
+		if item := items.Node(); item.Kind == unstable.String {
+			f.values = append(f.values, string(item.Data))
+		} else if item.Kind != unstable.Comment {
+			f.kind = unstable.Invalid
+		}
+	}
+	return f
+}
