@@ -53,7 +53,7 @@ func (a adapter) Derive(in contract.Input, saved string) ([]contract.Input, stri
 	var events []contract.Input
 	if at, known := m.enter(path); at != nil {
 		// A resumed rollout names the version that began it, which may since have been replaced.
-		if a.Capabilities(m.Version).Of(in.Event).Support == contract.Unsupported {
+		if a.Capabilities(m.Version).Of(in.Event).Support != contract.Native && kit.Value(in.Raw).Object().Get("hook_event_name") != nil {
 			m.Version = ""
 		}
 		in.ClientVersion = m.Version

@@ -21,6 +21,10 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	if p.Get("transcript_path") == nil && call.Getenv != nil {
 		in.TranscriptPath = findRollout(call.Getenv, in.SessionID)
 	}
+	// The TUI of 0.177.3 also notifies for the unrecorded thread that makes up a title.
+	if strings.Contains(p.String("client"), "tui") && in.TranscriptPath == "" {
+		return in, contract.ErrIgnore
+	}
 	// The rollout files a patch sent through the shell under the shell call's id.
 	if parent := p.String("parent_tool_use_id"); parent != "" && in.Tool != nil && in.Tool.Kind == contract.ToolEdit {
 		in.Tool.ID = parent
