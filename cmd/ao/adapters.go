@@ -3,7 +3,9 @@ package main
 import (
 	"github.com/ao/ao/adapters/claude"
 	"github.com/ao/ao/adapters/codex"
+	"github.com/ao/ao/adapters/copilot"
 	"github.com/ao/ao/adapters/manual"
+	"github.com/ao/ao/adapters/opencode"
 	"github.com/ao/ao/contract"
 )
 
@@ -12,6 +14,8 @@ func adapters() []contract.Adapter {
 	return []contract.Adapter{
 		claude.New(),
 		codex.New(),
+		copilot.New(),
+		opencode.New(),
 		manual.New(),
 	}
 }

@@ -1,0 +1,87 @@
+package copilot
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+func homeDir(host contract.Host) string { return host.Dir("COPILOT_HOME", ".copilot") }
+
+// Client names no DirVariable: whatever COPILOT_HOME says, a first run unpacks
+// the client into the user's cache folder.
+func (adapter) Client(host contract.Host) contract.Client {
+	return contract.Client{Commands: []string{name}, Dir: homeDir(host)}
+}
+
+type handler struct {
+	Type       string `json:"type"`
+	Bash       string `json:"bash"`
+	PowerShell string `json:"powershell"`
+	TimeoutSec int    `json:"timeoutSec"`
+}
+
+func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
+	dir, servers := homeDir(t.Host), "mcp-config.json"
+	switch t.Scope {
+	case contract.ScopeProject:
+		dir, servers = filepath.Join(t.Project, ".github"), "mcp.json"
+	case contract.ScopeLocal:
+		// Only hooks have a file that is not committed.
+		return a.hookEntries(t, filepath.Join(t.Project, ".github", "copilot", "settings.local.json")), nil
+	}
+	hooks := filepath.Join(dir, "hooks", "ao.json")
+	version := contract.Entry{
+		Part: contract.PartHooks, Kind: contract.KindDefault, File: hooks, Format: contract.JSON,
+		Path: []string{"version"}, Value: kit.JSON(1), Purpose: "hooks",
+	}
+	// Permission to call a tool is kept for each folder, so there is none to
+	// give here. Tools that only read need none (1.0.102).
+	server := struct {
+		kit.Server
+		Tools []string `json:"tools"`
+	}{kit.StdioServer(t), []string{"*"}}
+	server.Type = "local"
+	return slices.Concat(
+		[]contract.Entry{version}, a.hookEntries(t, hooks),
+		[]contract.Entry{kit.ServerEntry(filepath.Join(dir, servers), contract.JSON, server, "mcpServers")},
+		kit.RulesEntries(t, filepath.Join(dir, "copilot-instructions.md")),
+		[]contract.Entry{kit.SkillEntry(t, filepath.Join(dir, "skills"))},
+	), nil
+}
+
+func (a adapter) hookEntries(t contract.Target, file string) []contract.Entry {
+	entries := kit.HookEntries(a, t, file, contract.JSON, func(event contract.Event) handler {
+		// 1.0.102 denies every tool call while a hook fails, as it would once ao has moved.
+		open := func(shell contract.Shell, end string) string {
+			return strings.TrimSuffix(t.Program.Hook(shell, name, event), end) + end
+		}
+		return handler{"command", open(contract.POSIX, " || true"), open(contract.PowerShell, "; exit 0"), kit.TimeoutSeconds(event)}
+	})
+	for i := range entries {
+		entries[i].CommandKey = "bash"
+	}
+	return entries
+}
+
+func (adapter) Inspect(_ context.Context, t contract.Target) []contract.Finding {
+	var findings []contract.Finding
+	if t.Scope != contract.ScopeUser {
+		findings = append(findings, contract.Finding{Text: "Copilot CLI runs a project's hooks only once you have trusted its folder"})
+	}
+	// The most specific file that has the setting decides.
+	project := filepath.Join(t.Project, ".github", "copilot")
+	for _, file := range []string{filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), filepath.Join(homeDir(t.Host), "settings.json")} {
+		if disabled := false; t.Files.Decode(file, contract.JSONC, &disabled, "disableAllHooks") {
+			if disabled {
+				findings = append(findings, contract.Finding{State: contract.Inactive, Text: file + " sets disableAllHooks: remove that to let hooks run"})
+			}
+			break
+		}
+	}
+	return findings
+}

@@ -1,0 +1,153 @@
+package copilot
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+func sessionsDir(host contract.Host) string { return filepath.Join(homeDir(host), "session-state") }
+
+func transcriptFile(host contract.Host, session string) string {
+	return filepath.Join(sessionsDir(host), session, "events.jsonl")
+}
+
+func (adapter) Recognizes(head []byte) bool {
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	return bytes.Contains(first, []byte(`"session.start"`)) && bytes.Contains(first, []byte(`"copilotVersion"`))
+}
+
+func (adapter) Transcripts(host contract.Host, dir string) ([]contract.Transcript, error) {
+	sessions, err := os.ReadDir(sessionsDir(host))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var found []contract.Transcript
+	dirs := kit.Spellings(dir)
+	for _, session := range sessions {
+		var s state
+		path := transcriptFile(host, session.Name())
+		if s.step(kit.Head(path, func(kit.Object) bool { return true })); kit.Within(s.Cwd, dirs) {
+			found = append(found, contract.Transcript{Path: path, SessionID: s.Session, Cwd: s.Cwd})
+		}
+	}
+	return kit.OldestFirst(found), nil
+}
+
+// state is what the lines so far mean for those to come.
+type state struct {
+	Session string    `json:"session,omitempty"`
+	Cwd     string    `json:"cwd,omitempty"`
+	Calls   kit.Calls `json:"calls,omitempty"`
+}
+
+func (adapter) ReadTranscript(r io.Reader, from contract.Cursor, visit func(contract.Step) error) (contract.Cursor, error) {
+	var s state
+	return kit.Resume(r, from, &s, func(line kit.Object) error {
+		step := s.step(line)
+		if step.Tool == nil && step.Text == "" {
+			return nil
+		}
+		step.SessionID, step.Cwd, step.AgentID, step.Time = s.Session, s.Cwd, line.String("agentId"), line.Get("timestamp").Time()
+		err := visit(step)
+		if err == nil && step.Tool != nil {
+			s.Calls.Remove(step.Tool.ID)
+		}
+		return err
+	})
+}
+
+// step reads a line. Most give an empty step.
+func (s *state) step(line kit.Object) contract.Step {
+	data := line.Get("data").Object
+	switch line.String("type") {
+	case "session.start", "session.resume":
+		s.Session = cmp.Or(data().String("sessionId"), s.Session)
+		s.Cwd = cmp.Or(data().Get("context").Object().String("cwd"), s.Cwd)
+	case "session.context_changed":
+		s.Cwd = cmp.Or(data().String("cwd"), s.Cwd)
+	case "user.message":
+		// A source names the skill or agent that wrote it. Context from hooks is in transformedContent.
+		if text, source := data().String("content"), data().String("source"); (source == "" || source == "user") && !machineMade(text) {
+			return contract.Step{Kind: contract.StepPrompt, Text: text}
+		}
+	case "assistant.message":
+		return contract.Step{Kind: contract.StepMessage, Text: data().String("content")}
+	case "session.compaction_complete":
+		return contract.Step{Kind: contract.StepSummary, Text: data().String("summaryContent")}
+	case "session.error":
+		return contract.Step{Kind: contract.StepFailure, Text: data().String("message")}
+	case "tool.execution_start":
+		start := data()
+		tool := toolCall(start.String("toolName"), start.Get("arguments"), s.Cwd)
+		tool.ID = start.String("toolCallId")
+		s.Calls.Add(kit.Call{Key: tool.ID, Tool: *tool})
+	case "tool.execution_complete":
+		return s.result(data())
+	}
+	return contract.Step{}
+}
+
+func (s *state) result(data kit.Object) contract.Step {
+	call := s.Calls.Find(data.String("toolCallId"))
+	if call == nil {
+		return contract.Step{}
+	}
+	tool := call.Tool
+	if !data.Get("success").Bool() {
+		failure := data.Get("error").Object()
+		code := failure.String("code")
+		tool.Output, tool.Unfinished = failure.String("message"), code == "denied" || code == "rejected"
+		return contract.Step{Kind: contract.StepTool, Tool: &tool, Failed: !tool.Unfinished}
+	}
+	// What a hook added follows the result.
+	guidance := "\n\nTool \"" + tool.Name + "\" succeeded. Additional guidance from postToolUse hooks:\n"
+	output, _, _ := strings.Cut(data.Get("result").Object().String("content"), guidance)
+	return contract.Step{Kind: contract.StepTool, Tool: &tool, Failed: finish(&tool, output)}
+}
+
+// Derive finds the two events that only the transcript shows: errorOccurred
+// also comes for errors that a retry mends. The memo is how far it has been read.
+func (adapter) Derive(in contract.Input, memo string) (events []contract.Input, next string) {
+	file, err := os.Open(in.TranscriptPath)
+	if err != nil {
+		// The file appears with the first prompt.
+		return []contract.Input{in}, cmp.Or(memo, "0")
+	}
+	defer file.Close()
+	offset, err := strconv.ParseInt(memo, 10, 64)
+	if err != nil {
+		// What a session did before ao first saw it is not news.
+		offset, _ = file.Seek(0, io.SeekEnd)
+	}
+	at := contract.Cursor{Offset: offset}
+	_ = kit.Lines(io.NewSectionReader(file, offset, math.MaxInt64), &at, func(line kit.Object) error {
+		event := contract.Input{
+			Version: in.Version, Runtime: name, SessionID: in.SessionID, Cwd: in.Cwd, TranscriptPath: in.TranscriptPath,
+		}
+		switch kind, data := line.Get("type"), line.Get("data").Object; {
+		case line.Get("agentId") != nil:
+		case kind.Is("session.compaction_complete") && data().Get("success").Bool():
+			event.Event, event.Source, event.LastMessage = contract.PostCompact, "auto", data().String("summaryContent")
+			if data().Get("trigger").Is("manual") {
+				event.Source = "manual"
+			}
+			events = append(events, event)
+		case kind.Is("session.error"):
+			event.Event, event.Error = contract.StopFailure, data().String("message")
+			events = append(events, event)
+		}
+		return nil
+	})
+	return append(events, in), strconv.FormatInt(at.Offset, 10)
+}

@@ -1,0 +1,82 @@
+package opencode
+
+import (
+	_ "embed" // for plugin.js
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+//go:embed plugin.js
+var plugin string
+
+// Client names no DirVariable: none moves all that OpenCode writes.
+func (adapter) Client(host contract.Host) contract.Client {
+	dir := filepath.Join(host.Dir("XDG_CONFIG_HOME", ".config"), name)
+	if host.Getenv("OPENCODE_CONFIG_DIR") != "" {
+		dir = host.Dir("OPENCODE_CONFIG_DIR")
+	}
+	return contract.Client{Commands: []string{name}, Dir: dir}
+}
+
+func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
+	// The rules get a file of their own, named in "instructions": a new
+	// AGENTS.md would hide the CLAUDE.md that OpenCode falls back to (1.19.5).
+	dir := a.Client(t.Host).Dir
+	rules := filepath.ToSlash(filepath.Join(dir, "ao.md"))
+	switch t.Scope {
+	case contract.ScopeLocal:
+		return nil, contract.ErrScope
+	case contract.ScopeProject:
+		dir, rules = filepath.Join(t.Project, ".opencode"), ".opencode/ao.md"
+	}
+	config := configFile(t.Files, dir)
+	server := struct {
+		Type        string            `json:"type"`
+		Command     []string          `json:"command"`
+		Environment map[string]string `json:"environment,omitempty"`
+	}{"local", t.Program.Argv("mcp"), t.Program.Env()}
+	return slices.Concat([]contract.Entry{
+		pluginEntry(t, filepath.Join(dir, "plugins", "ao.js")),
+		// OpenCode adds this key to a file that lacks it, which would outlive ao's removal.
+		{Part: contract.PartMCP, Kind: contract.KindDefault, File: config, Format: contract.JSONC, Path: []string{"$schema"}, Value: kit.JSON("https://opencode.ai/config.json"), Purpose: "MCP server"},
+		kit.ServerEntry(config, contract.JSONC, server, "mcp"),
+		{Part: contract.PartRules, Kind: contract.KindElement, File: config, Format: contract.JSONC, Path: []string{"instructions"}, Value: kit.JSON(rules), Purpose: "rules block"},
+		kit.SkillEntry(t, filepath.Join(dir, "skills")),
+	}, kit.RulesEntries(t, filepath.Join(dir, "ao.md"))), nil
+}
+
+// configFile picks among the files that OpenCode merges. A list in one hides
+// the same list in those after it here, so ao joins the list that counts, and
+// otherwise takes the weakest file that exists.
+func configFile(files contract.Files, dir string) string {
+	names := []string{"opencode.jsonc", "opencode.json", "config.json"}
+	chosen := filepath.Join(dir, names[1])
+	for i, file := range names {
+		file = filepath.Join(dir, file)
+		if i == 2 && filepath.Base(dir) != name {
+			break // only the global folder has a config.json
+		} else if files.Decode(file, contract.JSONC, new([]string), "instructions") {
+			return file
+		} else if files.Bytes(file) != nil {
+			chosen = file
+		}
+	}
+	return chosen
+}
+
+func pluginEntry(t contract.Target, file string) contract.Entry {
+	timeouts := map[contract.Event]int{}
+	for _, event := range t.Events {
+		timeouts[event] = kit.TimeoutSeconds(event)
+	}
+	text := fmt.Sprintf("// %s\nconst command = %s\n// The events to send, each with its timeout in seconds.\nconst installed = %s\n\n%s",
+		contract.Signature, kit.JSON(t.Program.Argv("hook", name)), kit.JSON(timeouts), plugin)
+	return contract.Entry{
+		Part: contract.PartHooks, Kind: contract.KindContent, File: file, Format: contract.Text,
+		Value: kit.JSON(text), Events: t.Events, Purpose: "plugin that calls ao's hooks",
+	}
+}

@@ -1,0 +1,142 @@
+// Forwards OpenCode's events to `ao hook opencode` and applies the replies.
+// Whatever goes wrong with ao, OpenCode carries on as if this file were absent.
+import { execFile } from "node:child_process"
+
+// Resolves to ao's reply, or to {} if there is none.
+const run = (event, seconds, payload) =>
+  new Promise((resolve) => {
+    const options = { timeout: seconds * 1000, killSignal: "SIGKILL", windowsHide: true }
+    const [program, ...args] = command
+    const child = execFile(program, [...args, event], options, (failed, stdout) => resolve(failed ? "" : stdout))
+    child.stdin.on("error", () => {}).end(JSON.stringify(payload))
+  })
+    .then((stdout) => JSON.parse(stdout) ?? {})
+    .catch(() => ({}))
+
+export const AO = async ({ client, directory }) => {
+  // Installed for both the user and the project, the first copy serves both.
+  const copies = (globalThis[Symbol.for("ao.plugin")] ??= new WeakMap())
+  if (copies.has(client)) {
+    Object.assign(copies.get(client), installed)
+    return {}
+  }
+  const events = { ...installed }
+  copies.set(client, events)
+
+  let servers
+  const sessions = new Map()
+  const session = (id) => sessions.get(id) ?? sessions.set(id, { id }).get(id)
+  const root = (s) => (s.parent ? root(session(s.parent)) : s)
+  const toast = (message, variant) => client.tui.showToast({ body: { title: "ao", message, variant } }).catch(() => {})
+  const send = async (event, s, fields) => {
+    if (!events[event]) return {}
+    const agent = s.parent && { id: s.id, type: s.agent }
+    const reply = await run(event, events[event], { directory, sessionID: root(s).id, messageID: root(s).turn, agent, ...fields })
+    if (reply.message) toast(reply.message, "info")
+    return reply
+  }
+
+  // OpenCode does not wait for `event` handlers, so they queue here, and the
+  // next model request and the exit wait for the queue.
+  let queue = Promise.resolve()
+  const later = (work) => (queue = queue.then(work).catch(() => {}))
+  // Context for calls that threw, whose stored result cannot be changed.
+  const notes = new Map()
+
+  const idle = (s) => {
+    const { busy, error, text, continued } = s
+    if (!busy) return
+    s.busy = false
+    later(async () => {
+      const reply = await send(s.parent ? "SubagentStop" : error ? "StopFailure" : "Stop", s, { error, text, continued })
+      if (!reply.continue) return
+      const parts = [{ type: "text", text: reply.continue, synthetic: true }]
+      await client.session.promptAsync({ path: { id: s.id }, body: { agent: s.agent, model: s.model, parts } })
+      s.continued = true
+    })
+  }
+
+  return {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      const s = session(sessionID)
+      Object.assign(s, { agent: message.agent, model: message.model, turn: message.id, error: undefined, text: undefined })
+      if (parts.some((part) => !part.synthetic)) s.continued = false
+      if (!s.started) {
+        s.started = true
+        if (!s.created) s.parent = (await client.session.get({ path: { id: s.id } }).catch(() => ({}))).data?.parentID
+        s.greeting = await send(s.parent ? "SubagentStart" : "SessionStart", s, { resumed: !s.created })
+        s.env = s.greeting.env
+      }
+      const texts = parts.filter((part) => part.type === "text")
+      const reply = s.parent ? {} : await send("UserPromptSubmit", s, { parts: texts })
+      if (reply.deny) {
+        await toast(reply.deny, "error")
+        throw new Error(reply.deny)
+      }
+      const text = [s.greeting?.context, reply.context].filter(Boolean).join("\n\n")
+      // Parts are ordered by id.
+      const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}ao`
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })
+      Object.assign(s, { greeting: undefined, busy: true })
+    },
+
+    "tool.execute.before": async ({ sessionID, tool, callID }, { args }) => {
+      const reply = await send("PreToolUse", session(sessionID), { tool, callID, args, servers })
+      if (reply.deny) throw new Error(reply.deny)
+      if (!reply.input) return
+      for (const key of Object.keys(args)) delete args[key]
+      Object.assign(args, reply.input)
+    },
+
+    "tool.execute.after": async ({ sessionID, tool, callID, args }, result) => {
+      if (!result) return
+      const content = result.content?.filter((item) => item.type === "text")
+      const fields = { tool, callID, args, servers, output: result.output, content, exit: result.metadata?.exit }
+      const { context } = await send(fields.exit ? "PostToolUseFailure" : "PostToolUse", session(sessionID), fields)
+      // A long MCP result is cut at its end after this hook.
+      if (context && content) result.content.unshift({ type: "text", text: context })
+      else if (context) result.output += `\n\n${context}`
+    },
+
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      await queue
+      for (const part of notes.size ? messages.flatMap((message) => message.parts) : []) {
+        const note = notes.get(part.id)
+        if (note && !part.state.error.endsWith(note)) part.state.error += `\n\n${note}`
+      }
+    },
+
+    event: async ({ event: { type, properties } }) => {
+      const { sessionID, info, part, error } = properties ?? {}
+      if (type === "session.created") Object.assign(session(info.id), { created: true, parent: info.parentID })
+      const s = sessions.get(sessionID)
+      if (!s) return
+      if (type === "session.error") s.error = error
+      if (type === "session.idle") idle(s)
+      if (type === "session.compacted") {
+        const { text } = s
+        s.error = undefined
+        later(() => send("PostCompact", s, { text }))
+      }
+      if (type === "message.part.updated" && part.state?.status === "error" && !notes.has(part.id)) {
+        const { tool, callID, state } = part
+        notes.set(part.id, "")
+        later(async () => {
+          const reply = await send("PostToolUseFailure", s, { tool, callID, args: state.input, servers, thrown: state.error })
+          notes.set(part.id, reply.context)
+        })
+      }
+    },
+
+    config: async (config) => void (servers = Object.keys(config.mcp ?? {})),
+    "shell.env": async ({ sessionID }, { env }) => void Object.assign(env, sessionID && root(session(sessionID)).env),
+    "experimental.text.complete": async ({ sessionID }, { text }) => void (session(sessionID).text = text),
+    "experimental.session.compacting": async ({ sessionID }) => void (await send("PreCompact", session(sessionID))),
+
+    dispose: async () => {
+      await queue
+      const open = [...sessions.values()].filter((s) => s.started && !s.parent)
+      await Promise.all(open.map((s) => send("SessionEnd", s)))
+    },
+  }
+}
