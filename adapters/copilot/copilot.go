@@ -67,10 +67,3 @@ var tools = kit.Tools{
 	{Name: "web_search", Kind: contract.ToolWeb, Query: "query"},
 	{Name: "task", Kind: contract.ToolAgent, Query: "prompt"},
 }
-
-// claudeNames pairs the names that hooks in Claude's settings see with the
-// tools' own. Their arguments are not translated.
-var claudeNames = [...][2]string{
-	{"Bash", "bash"}, {"Read", "view"}, {"Edit", "edit"}, {"Write", "create"}, {"Grep", "grep"},
-	{"Glob", "glob"}, {"WebFetch", "web_fetch"}, {"WebSearch", "web_search"}, {"Agent", "task"},
-}

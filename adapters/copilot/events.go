@@ -14,17 +14,6 @@ import (
 // continuePrefix marks a reason to continue, which comes back as a prompt.
 const continuePrefix = "Stop hook feedback:\n"
 
-// Claims takes the calls that Copilot makes from a project's Claude settings.
-// A Claude Code started in Copilot's shell inherits COPILOT_CLI too, but its
-// payloads have no timestamp.
-func (adapter) Claims(call contract.Call) bool {
-	if call.Runtime != "claude" || call.Getenv("COPILOT_CLI") == "" {
-		return false
-	}
-	_, p, err := kit.Open(name, call)
-	return err == nil && p.Get("timestamp") != nil
-}
-
 // Decode reads both spellings: camelCase for Copilot's own entries, snake_case
 // for Claude's, and the mix of them that SubagentStart has.
 func (adapter) Decode(call contract.Call) (contract.Input, error) {

@@ -178,3 +178,32 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestBorrowsOnlyWhatCopilotRunsFaithfully(t *testing.T) {
+	host := scratchHost(t)
+	project := filepath.Join(host.Home, "project")
+	if err := os.Mkdir(homeDir(host), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	folders, _ := json.Marshal([]string{project})
+	config := "// This file is managed automatically.\n{\"trustedFolders\": " + string(folders) + "}\n"
+	if err := os.WriteFile(filepath.Join(homeDir(host), "config.json"), []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(project, ".claude", "settings.json")
+	for name, test := range map[string]struct {
+		hook contract.SettingsHook
+		want bool
+	}{
+		"a guard of commands":    {contract.SettingsHook{File: file, Scope: "project", Event: "PreToolUse", Matcher: "Bash"}, true},
+		"a stop hook":            {contract.SettingsHook{File: file, Scope: "local", Event: "Stop"}, true},
+		"a guard of files":       {contract.SettingsHook{File: file, Scope: "project", Event: "PreToolUse", Matcher: "Edit|Write"}, false},
+		"a source of context":    {contract.SettingsHook{File: file, Scope: "project", Event: "SessionStart"}, false},
+		"the user's settings":    {contract.SettingsHook{File: file, Scope: "user", Event: "Stop"}, false},
+		"in an untrusted folder": {contract.SettingsHook{File: project + "-two/.claude/settings.json", Scope: "project", Event: "Stop"}, false},
+	} {
+		if got := (adapter{}).Borrows(host, "claude", test.hook); got != test.want {
+			t.Errorf("%s: borrowed = %v", name, got)
+		}
+	}
+}
