@@ -1,5 +1,258 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
 
-func (a *app) memoryCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/namespace"
+	"github.com/ao/ao/internal/redact"
+)
+
+func (a *app) memoryCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.rememberCommand(), a.showCommand(), a.editCommand(), a.forgetCommand(), a.listCommand(),
+		a.searchCommand(), a.lookupCommand(), a.injectCommand(),
+		a.importCommand(), a.exportCommand(), a.namespaceCommand(),
+	}
+}
+
+// openStore returns the store for a command, which has the time to repair a damaged one.
+func (a *app) openStore() *store.Store {
+	s := store.New(a.env)
+	s.OnRepair = func(r store.Repaired) {
+		a.warnf("the store was damaged: recovered %s, and kept the old file as %s", count(r.Recovered, "memory", "memories"), r.SetAside)
+	}
+	return s
+}
+
+// withMemory runs fn in one transaction, with the working folder's namespace.
+// When only reading, fn is not called if there is no store yet.
+func (a *app) withMemory(ctx context.Context, write bool, fn func(tx *store.Tx, ns string) error) error {
+	ns, err := namespace.Current(a.env)
+	if err != nil {
+		return err
+	}
+	s := a.openStore()
+	defer s.Close()
+	transact := s.Read
+	if write {
+		transact = s.Write
+	}
+	return transact(ctx, func(tx *store.Tx) error { return fn(tx, ns.Name) })
+}
+
+// readText joins arguments, or reads standard input for a lone "-".
+func (a *app) readText(args ...string) (string, error) {
+	if len(args) != 1 || args[0] != "-" {
+		return strings.Join(args, " "), nil
+	}
+	data, err := io.ReadAll(io.LimitReader(a.stdin, store.MaxText+1))
+	if len(data) > store.MaxText {
+		return "", fmt.Errorf("the text is over the limit of %d bytes: store the gist, or the path of a file", store.MaxText)
+	}
+	return strings.TrimPrefix(string(data), "\uFEFF"), err
+}
+
+func (a *app) rememberCommand() *cobra.Command {
+	var m store.Memory
+	var global bool
+	command := &cobra.Command{
+		Use:   "remember TEXT",
+		Short: "Store a memory",
+		Long: "Store a memory for this project. Secrets are redacted and <private> spans dropped first.\n" +
+			"One tagged rule, constraint or guide is given at the start of every session. A TEXT of - is read from standard input.",
+		Example: "  ao remember \"staging listens on 6543\"\n  ao remember --global --tag rule \"Never force-push\"",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if m.Text, err = a.readText(args...); err != nil {
+				return err
+			}
+			var stored store.Memory
+			var added bool
+			err = a.withMemory(command.Context(), true, func(tx *store.Tx, ns string) (err error) {
+				if m.Namespace = ns; global {
+					m.Namespace = store.Global
+				}
+				stored, added, err = tx.Remember(m)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			if strings.Count(stored.Text, redact.Mark) > strings.Count(m.Text, redact.Mark) {
+				a.warnf("what looked like a secret was stored as %s", redact.Mark)
+			}
+			return a.report(stored, func() {
+				if added {
+					a.printf("Remembered %s\n", stored.ID)
+				} else {
+					a.printf("Already remembered as %s\n", stored.ID)
+				}
+			})
+		},
+	}
+	command.Flags().StringSliceVar(&m.Tags, "tag", nil, "a `tag`; repeat it or separate with commas")
+	command.Flags().IntVar(&m.Priority, "priority", 0, "higher is recalled first")
+	command.Flags().BoolVar(&global, "global", false, "let it reach every namespace")
+	m.Origin = store.FromUser
+	return command
+}
+
+func (a *app) getMemory(ctx context.Context, id string) (m store.Memory, err error) {
+	err = a.withMemory(ctx, false, func(tx *store.Tx, _ string) (err error) {
+		m, err = tx.Get(id)
+		return err
+	})
+	if err == nil && m.ID == "" {
+		err = store.NotFound(id)
+	}
+	return m, err
+}
+
+func (a *app) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show ID",
+		Short: "Print a memory in full, with its track record",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			m, err := a.getMemory(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return a.report(m, func() { a.printMemory(m) })
+		},
+	}
+}
+
+func (a *app) forgetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "forget ID...",
+		Short: "Archive memories",
+		Long:  "Archive memories, so that they are neither found nor recalled. `ao edit ID --restore` brings one back.",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, ids []string) error {
+			archived := make([]store.Memory, len(ids))
+			err := a.withMemory(command.Context(), true, func(tx *store.Tx, _ string) (err error) {
+				for i, id := range ids {
+					if archived[i], err = tx.Archive(id); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			return a.report(archived, func() {
+				for _, m := range archived {
+					a.printf("Archived %s; `ao edit %[1]s --restore` brings it back\n", m.ID)
+				}
+			})
+		},
+	}
+}
+
+func (a *app) listCommand() *cobra.Command {
+	filter := store.Filter{Stale: true}
+	command := &cobra.Command{
+		Use:     "list",
+		Short:   "List this project's memories and the global ones, newest first",
+		Example: "  ao list --tag error,open\n  ao list --archived",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if filter.Limit < 0 {
+				return fmt.Errorf("--limit is %d: give a number of memories, or 0 for all", filter.Limit)
+			}
+			list := []store.Memory{}
+			err := a.withMemory(command.Context(), false, func(tx *store.Tx, ns string) (err error) {
+				filter.Namespace = ns
+				list, err = tx.List(filter)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return a.report(list, func() {
+				for _, m := range list {
+					a.printLine(m, filter.All)
+				}
+				if len(list) == 0 {
+					a.warnf("no memories to list")
+				}
+			})
+		},
+	}
+	command.Flags().StringSliceVar(&filter.Tags, "tag", nil, "only memories with this `tag`, by priority")
+	command.Flags().StringVar(&filter.File, "file", "", "only memories about this `path`, from the project's root")
+	command.Flags().BoolVar(&filter.Archived, "archived", false, "list the archived memories instead")
+	command.Flags().BoolVar(&filter.All, "all", false, "list every namespace")
+	command.Flags().IntVar(&filter.Limit, "limit", 0, "list at most this many")
+	return command
+}
+
+// printLine prints a memory on one line.
+func (a *app) printLine(m store.Memory, withNamespace bool) {
+	const width = 300
+	line := []rune(strings.Join(strings.Fields(printable(m.Text)), " "))
+	if len(line) > width {
+		line = append(line[:width-1], '…')
+	}
+	var notes string
+	for _, tag := range m.Tags {
+		notes += " #" + tag
+	}
+	if withNamespace || m.Namespace == store.Global {
+		notes += " (" + m.Namespace + ")"
+	}
+	if m.Origin == store.FromRepository {
+		notes += " (from the repository)"
+	}
+	if !m.Archived && !m.Current(a.env.Now()) {
+		notes += " (out of date)"
+	}
+	if notes != "" {
+		notes = " " + a.paint(dim, printable(notes))
+	}
+	a.printf("%s  %s%s\n", a.paint(yellow, m.ID), string(line), notes)
+}
+
+func (a *app) printMemory(m store.Memory) {
+	a.printf("%s\n\n", printable(m.Text))
+	const day = "2006-01-02 15:04 UTC"
+	row := func(name, value string, shown bool) {
+		if shown && value != "" {
+			a.printf("%s %s\n", a.paint(dim, fmt.Sprintf("%-13s", name)), printable(value))
+		}
+	}
+	row("id", m.ID, true)
+	row("namespace", m.Namespace, true)
+	row("tags", strings.Join(m.Tags, ", "), true)
+	row("files", strings.Join(m.Files, ", "), true)
+	row("priority", fmt.Sprint(m.Priority), m.Priority != 0)
+	row("origin", string(m.Origin), true)
+	row("session", m.Session, true)
+	row("created", m.Created.Format(day), true)
+	row("updated", m.Updated.Format(day), !m.Updated.Equal(m.Created))
+	row("last used", m.LastUsed.Format(day), !m.LastUsed.IsZero())
+	row("record", fmt.Sprintf("%s, utility %.2f, %s (%d helpful, %d harmful)",
+		m.Maturity, m.Utility, count(m.RewardCount, "reward", "rewards"), m.HelpfulCount, m.HarmfulCount), true)
+	row("superseded by", m.SupersededBy, true)
+	row("valid until", m.ValidUntil.Format(day), !m.ValidUntil.IsZero())
+	row("archived", "yes", m.Archived)
+}
+
+// printable keeps stored text from driving the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return '\uFFFD'
+		}
+		return r
+	}, text)
+}

@@ -27,6 +27,8 @@ type Block struct {
 	// IDs are the memories in Text, in order.
 	IDs    []string `json:"ids"`
 	Tokens int      `json:"tokens"`
+	// Memories are those of IDs, in full.
+	Memories []store.Memory `json:"-"`
 }
 
 // Section is a group of memories under a title, which may be empty.
@@ -47,7 +49,7 @@ func Render(maxTokens int, sections ...Section) Block {
 		longest = left
 	}
 	lines := make([][]string, len(sections))
-	ids := make([][]string, len(sections))
+	chosen := make([][]store.Memory, len(sections))
 	given := map[string]bool{}
 	fill := func(i, room int) {
 		for _, m := range sections[i].Memories {
@@ -61,7 +63,7 @@ func Render(maxTokens int, sections ...Section) Block {
 			if line := item(&m, min(longest, room-Tokens(heading))); line != "" {
 				cost := Tokens(heading + line)
 				room, left, given[m.ID] = room-cost, left-cost, true
-				lines[i], ids[i] = append(lines[i], heading+line), append(ids[i], m.ID)
+				lines[i], chosen[i] = append(lines[i], heading+line), append(chosen[i], m)
 			}
 		}
 	}
@@ -77,7 +79,9 @@ func Render(maxTokens int, sections ...Section) Block {
 	for i := range sections {
 		fill(i, left)
 		block.Text += strings.Join(lines[i], "")
-		block.IDs = append(block.IDs, ids[i]...)
+		for _, m := range chosen[i] {
+			block.IDs, block.Memories = append(block.IDs, m.ID), append(block.Memories, m)
+		}
 	}
 	if block.Text != "" {
 		block.Text = frame + block.Text + closing

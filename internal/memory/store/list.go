@@ -20,14 +20,9 @@ func (tx *Tx) namespaces(scope Scope) ([]string, error) {
 		return slices.Compact([]string{scope.Namespace, Global}), nil
 	}
 	// Each step seeks the next name in an index, where DISTINCT would read all of it.
-	var names []string
-	err := tx.Each(func(rows *sql.Rows) error {
-		names = append(names, "")
-		return rows.Scan(&names[len(names)-1])
-	}, `WITH RECURSIVE n(name) AS (SELECT min(namespace) FROM memories UNION ALL
+	return tx.column(`WITH RECURSIVE n(name) AS (SELECT min(namespace) FROM memories UNION ALL
 		SELECT (SELECT min(namespace) FROM memories WHERE namespace > name) FROM n WHERE name NOT NULL)
 		SELECT name FROM n WHERE name NOT NULL`)
-	return names, err
 }
 
 // Filter chooses memories for List.

@@ -48,6 +48,15 @@ func (tx *Tx) Each(scan func(*sql.Rows) error, query string, args ...any) error 
 	return drain(rows, scan)
 }
 
+// column runs a query for one column of text.
+func (tx *Tx) column(query string) (values []string, err error) {
+	err = tx.Each(func(rows *sql.Rows) error {
+		values = append(values, "")
+		return rows.Scan(&values[len(values)-1])
+	}, query)
+	return values, err
+}
+
 func drain(rows *sql.Rows, scan func(*sql.Rows) error) error {
 	defer rows.Close()
 	for rows.Next() {

@@ -46,11 +46,19 @@ func (tx *Tx) Upsert(m Memory) (Memory, error) {
 	if added || err != nil {
 		return old, err
 	}
-	return tx.Update(old.ID, func(old *Memory) {
-		old.Text, old.Tags, old.Files, old.Priority = m.Text, m.Tags, m.Files, m.Priority
-		old.Session, old.ValidUntil, old.Extra = m.Session, m.ValidUntil, m.Extra
-		old.Updated = cmp.Or(m.Updated, old.Updated)
-	})
+	return tx.Update(old.ID, func(old *Memory) { old.takeContent(&m) })
+}
+
+// takeContent copies what a memory says, and leaves its identity and track record.
+func (m *Memory) takeContent(from *Memory) {
+	m.Text, m.Tags, m.Files, m.Priority = from.Text, from.Tags, from.Files, from.Priority
+	m.Session, m.ValidUntil, m.Extra = from.Session, from.ValidUntil, from.Extra
+	m.Updated = cmp.Or(from.Updated, m.Updated)
+}
+
+func sameContent(a, b *Memory) bool {
+	return a.Text == b.Text && slices.Equal(a.Tags, b.Tags) && slices.Equal(a.Files, b.Files) && a.Priority == b.Priority &&
+		a.Session == b.Session && a.ValidUntil.Equal(b.ValidUntil) && encode(a.Extra, len(a.Extra)) == encode(b.Extra, len(b.Extra))
 }
 
 // Remember stores what a person or an agent asks to keep. Asked again, it
