@@ -102,6 +102,9 @@ func (a adapter) Sample(in contract.Input) (json.RawMessage, error) {
 		server := cmp.Or(tool.Server, "server")
 		short := strings.TrimPrefix(cmp.Or(tool.Name, "tool"), "mcp_"+server+"_")
 		p["tool_name"], p["mcp_context"] = "mcp_"+server+"_"+short, kit.Fields{"server_name": server, "tool_name": short}
+		if len(tool.Input) > 0 {
+			p["tool_input"] = tool.Input
+		}
 	}
 	switch {
 	case in.Event == contract.PostToolUse && in.Tool != nil:

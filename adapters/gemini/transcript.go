@@ -3,7 +3,6 @@ package gemini
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -11,19 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ao/ao/adapters/internal/kit"
 	"github.com/ao/ao/contract"
 )
 
-// userDir is the client's folder. GEMINI_CLI_HOME stands for the home folder, not for this one.
-func userDir(host contract.Host) string {
-	return filepath.Join(host.Dir("GEMINI_CLI_HOME"), ".gemini")
-}
-
-func (adapter) Transcripts(host contract.Host, dir string) ([]contract.Transcript, error) {
-	root := filepath.Join(userDir(host), "tmp")
+func (a adapter) Transcripts(host contract.Host, dir string) ([]contract.Transcript, error) {
+	root, dirs := filepath.Join(a.Client(host).Dir, "tmp"), kit.Spellings(dir)
 	projects, err := os.ReadDir(root)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -32,44 +25,28 @@ func (adapter) Transcripts(host contract.Host, dir string) ([]contract.Transcrip
 	for _, project := range projects {
 		marker, _ := os.ReadFile(filepath.Join(root, project.Name(), ".project_root"))
 		cwd := strings.TrimSpace(string(marker))
-		if rel, err := filepath.Rel(dir, cwd); err != nil || !filepath.IsLocal(rel) {
+		if !kit.Within(cwd, dirs) {
 			continue
 		}
 		chats := filepath.Join(root, project.Name(), "chats")
 		names, _ := fs.Glob(os.DirFS(chats), "session-*.jsonl")
 		for _, file := range names {
-			if transcript, ok := identify(filepath.Join(chats, file)); ok {
-				transcript.Cwd = cwd
-				found = append(found, transcript)
+			path := filepath.Join(chats, file)
+			if header := kit.Head(path, isHeader); header != nil {
+				found = append(found, contract.Transcript{Path: path, SessionID: header.String("sessionId"), Cwd: cwd})
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b contract.Transcript) int { return a.Modified.Compare(b.Modified) })
-	return found, nil
+	return kit.OldestFirst(found), nil
 }
 
-func identify(path string) (contract.Transcript, bool) {
-	file, err := os.Open(path)
-	if err != nil {
-		return contract.Transcript{}, false
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return contract.Transcript{}, false
-	}
-	transcript := contract.Transcript{Path: path, Modified: info.ModTime()}
-	err = kit.Lines(io.LimitReader(file, 4<<10), new(contract.Cursor), func(line kit.Object) error {
-		transcript.SessionID = cmp.Or(transcript.SessionID, line.String("sessionId"))
-		return nil
-	})
-	return transcript, err == nil && transcript.SessionID != ""
+func isHeader(line kit.Object) bool {
+	return line.Get("projectHash").IsString() && line.Get("sessionId").IsString()
 }
 
 func (adapter) Recognizes(head []byte) bool {
 	first, _, _ := bytes.Cut(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("\n"))
-	line, _ := kit.Parse(first)
-	return line.String("sessionId") != "" && line.String("projectHash") != ""
+	return isHeader(kit.Value(first).Object())
 }
 
 // reader is the state between two lines. The client appends a message again
@@ -89,20 +66,12 @@ const maxSeen = 128
 
 func (adapter) ReadTranscript(in io.Reader, at contract.Cursor, visit func(contract.Step) error) (contract.Cursor, error) {
 	r := reader{visit: visit}
-	if len(at.State) > 0 {
-		if err := json.Unmarshal(at.State, &r); err != nil {
-			return at, err
-		}
-	}
-	readErr := kit.Lines(in, &at, r.line)
-	state, err := json.Marshal(r)
-	at.State = state
-	return at, errors.Join(readErr, err)
+	return kit.Resume(in, at, &r, r.line)
 }
 
 func (r *reader) line(line kit.Object) error {
 	switch kind := line.Get("type"); {
-	case line.Get("projectHash") != nil:
+	case isHeader(line):
 		r.Session = line.String("sessionId")
 	case line.Get("$patch") != nil || line.Get("model") != nil && r.Replaying:
 		// Only a fresh answer names its model.
@@ -157,7 +126,7 @@ func (r *reader) answer(line kit.Object) error {
 }
 
 func (r *reader) toolStep(call kit.Object) contract.Step {
-	tool := tools.Call(call.String("name"), bytes.Clone(call.Get("args")), r.Cwd)
+	tool := tools.Call(call.String("name"), kit.Value(kit.Keep(call.Get("args"))), r.Cwd)
 	tool.ID = call.String("id")
 	step := contract.Step{Kind: contract.StepTool, Tool: tool, Cwd: describe(tool, "", r.Cwd)}
 	var response kit.Object
@@ -178,7 +147,7 @@ func (r *reader) emit(line kit.Object, id string, step contract.Step) error {
 		return nil
 	}
 	step.SessionID, step.Cwd = r.Session, cmp.Or(step.Cwd, r.Cwd)
-	step.Time, _ = time.Parse(time.RFC3339, line.String("timestamp"))
+	step.Time = line.Get("timestamp").Time()
 	if err := r.visit(step); err != nil {
 		return err
 	}

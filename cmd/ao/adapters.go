@@ -4,6 +4,7 @@ import (
 	"github.com/ao/ao/adapters/claude"
 	"github.com/ao/ao/adapters/codex"
 	"github.com/ao/ao/adapters/copilot"
+	"github.com/ao/ao/adapters/gemini"
 	"github.com/ao/ao/adapters/manual"
 	"github.com/ao/ao/adapters/opencode"
 	"github.com/ao/ao/contract"
@@ -16,6 +17,7 @@ func adapters() []contract.Adapter {
 		codex.New(),
 		copilot.New(),
 		opencode.New(),
+		gemini.New(),
 		manual.New(),
 	}
 }

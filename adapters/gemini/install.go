@@ -1,0 +1,83 @@
+package gemini
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+// home is the folder that holds .gemini. The variable stands for the home folder as a whole.
+func home(host contract.Host) string { return host.Dir("GEMINI_CLI_HOME") }
+
+func settingsIn(root string) string { return filepath.Join(root, ".gemini", "settings.json") }
+
+func (adapter) Client(host contract.Host) contract.Client {
+	return contract.Client{Commands: []string{"gemini"}, Dir: filepath.Join(home(host), ".gemini")}
+}
+
+func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
+	// GEMINI.md is read besides any file that context.fileName names, so it hides none.
+	root, rules := home(t.Host), filepath.Join(a.Client(t.Host).Dir, "GEMINI.md")
+	switch t.Scope {
+	case contract.ScopeProject:
+		root, rules = t.Project, filepath.Join(t.Project, "GEMINI.md")
+	case contract.ScopeLocal:
+		return nil, contract.ErrScope
+	}
+	settings := settingsIn(root)
+	hooks := kit.HookEntries(a, t, settings, contract.JSONC, func(event contract.Event) kit.HookGroup {
+		group := kit.Group(hookCommand(t, event), 1000*kit.TimeoutSeconds(event))
+		if event == contract.PreCompact {
+			group.Matcher = "manual"
+		}
+		return group
+	})
+	server := kit.ServerEntry(settings, contract.JSONC, struct {
+		kit.Server
+		Trust bool `json:"trust"`
+	}{kit.StdioServer(t), true}, "mcpServers")
+	server.Purpose = "MCP server, with permission to call ao's tools unasked (trust)"
+	// A second copy under .gemini/skills would clash with the one that Codex gets here.
+	skill := kit.SkillEntry(t, filepath.Join(root, ".agents", "skills"))
+	return slices.Concat(hooks, []contract.Entry{server}, kit.RulesEntries(t, rules), []contract.Entry{skill}), nil
+}
+
+// hookCommand never fails: the client takes the shell's complaint about a
+// missing program for a refusal, of every prompt and tool.
+func hookCommand(t contract.Target, event contract.Event) string {
+	shell := kit.HostShell(t.Host)
+	command := t.Program.Hook(shell, name, event)
+	switch {
+	case t.Scope != contract.ScopeUser:
+		return command
+	case shell == contract.PowerShell:
+		return command + "; exit 0"
+	}
+	return command + " || true"
+}
+
+func (adapter) Inspect(_ context.Context, t contract.Target) []contract.Finding {
+	var findings []contract.Finding
+	decided := false
+	for _, file := range slices.Compact([]string{settingsIn(t.Project), settingsIn(home(t.Host))}) {
+		var config struct {
+			Enabled  *bool
+			Disabled []string
+		}
+		t.Files.Decode(file, contract.JSONC, &config, "hooksConfig")
+		if config.Enabled != nil && !*config.Enabled && !decided {
+			findings = append(findings, contract.Finding{State: contract.Inactive, Text: file + " sets hooksConfig.enabled to false: remove that to let hooks run"})
+		}
+		decided = decided || config.Enabled != nil
+		for _, command := range config.Disabled {
+			if t.Program.Owns(command, name) {
+				findings = append(findings, contract.Finding{State: contract.Inactive, Text: fmt.Sprintf("%s lists %q in hooksConfig.disabled: remove it there to let it run", file, command)})
+			}
+		}
+	}
+	return findings
+}

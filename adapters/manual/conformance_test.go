@@ -1,0 +1,14 @@
+package manual
+
+import (
+	"testing"
+
+	"github.com/ao/ao/contract/adaptertest"
+)
+
+func TestConformance(t *testing.T) {
+	fixtures := adaptertest.Fixtures{}
+	if err := adaptertest.Check(New(), fixtures); err != nil {
+		t.Fatal(err)
+	}
+}
