@@ -4,6 +4,7 @@ import (
 	"github.com/ao/ao/adapters/claude"
 	"github.com/ao/ao/adapters/codex"
 	"github.com/ao/ao/adapters/copilot"
+	"github.com/ao/ao/adapters/cursor"
 	"github.com/ao/ao/adapters/gemini"
 	"github.com/ao/ao/adapters/manual"
 	"github.com/ao/ao/adapters/opencode"
@@ -18,6 +19,7 @@ func adapters() []contract.Adapter {
 		copilot.New(),
 		opencode.New(),
 		gemini.New(),
+		cursor.New(),
 		manual.New(),
 	}
 }

@@ -1,0 +1,52 @@
+// Package cursor adapts Cursor to the contract. It follows Cursor's
+// documentation and has not been run against the client.
+package cursor
+
+import (
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+const name = "cursor"
+
+type adapter struct{}
+
+// New returns the adapter for Cursor.
+func New() contract.Adapter { return adapter{} }
+
+func (adapter) Info() contract.Info {
+	return contract.Info{Name: name, Title: "Cursor", Evidence: "its documentation; the client was not run"}
+}
+
+// Capabilities leaves out CanInput, which is documented only along with a
+// permission, and CanEnv, which reaches later hooks but not the agent's shell.
+func (adapter) Capabilities(contract.Version) contract.Capabilities {
+	events := map[contract.Event]contract.Capability{
+		contract.SessionStart:       kit.Native("sessionStart", contract.CanContext, "new conversations only"),
+		contract.UserPromptSubmit:   kit.Native("beforeSubmitPrompt", contract.CanDeny, ""),
+		contract.PreToolUse:         kit.Native("preToolUse", contract.CanDeny, ""),
+		contract.PostToolUse:        kit.Native("postToolUse", contract.CanContext, ""),
+		contract.PostToolUseFailure: kit.Native("postToolUseFailure", contract.CanContext, ""),
+		contract.PreCompact:         kit.Native("preCompact", contract.CanMessage, ""),
+		contract.SubagentStart:      kit.Native("subagentStart", contract.CanDeny, ""),
+		contract.SubagentStop:       kit.Native("subagentStop", contract.CanContinue, ""),
+		contract.SessionEnd:         kit.Native("sessionEnd", 0, ""),
+		contract.Stop:               kit.Native("stop", contract.CanContinue, "no last message"),
+		contract.StopFailure:        {Support: contract.Derived, From: []contract.Event{contract.Stop}, Note: "from the stop's status"},
+	}
+	kit.PassThrough(events, name, "afterAgentResponse", "afterAgentThought", "afterFileEdit", "afterMCPExecution", "afterShellExecution")
+	// No cap is documented; this one is Claude Code's.
+	return contract.Capabilities{Events: events, ContextLimit: 10000}
+}
+
+// Only Shell's arguments are documented. The other keys are those in payloads
+// that Cursor's users have published.
+var tools = kit.Tools{
+	{Name: "Shell", Kind: contract.ToolShell, Command: "command"},
+	{Name: "Read", Kind: contract.ToolRead, Path: "file_path"},
+	{Name: "Write", Kind: contract.ToolEdit, Path: "file_path", New: "content"},
+	{Name: "StrReplace", Kind: contract.ToolEdit, Path: "path", Old: "old_string", New: "new_string"},
+	{Name: "Delete", Kind: contract.ToolEdit, Path: "file_path"},
+	{Name: "Grep", Kind: contract.ToolSearch, Query: "pattern"},
+	{Name: "Task", Kind: contract.ToolAgent, Query: "prompt"},
+}

@@ -1,0 +1,43 @@
+package cursor
+
+import (
+	"path/filepath"
+
+	"github.com/ao/ao/adapters/internal/kit"
+	"github.com/ao/ao/contract"
+)
+
+func (adapter) Client(host contract.Host) contract.Client {
+	return contract.Client{Commands: []string{"cursor", "cursor-agent"}, Dir: filepath.Join(host.Home, ".cursor")}
+}
+
+// Layout grants ao's tools no permission: an allowlist in permissions.json
+// would replace the one that the user keeps in the application.
+func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
+	root := t.Home
+	var rules []contract.Entry // the user's own are kept in the application, not in a file
+	switch t.Scope {
+	case contract.ScopeProject:
+		root, rules = t.Project, kit.RulesEntries(t, filepath.Join(t.Project, "AGENTS.md"))
+	case contract.ScopeLocal:
+		return nil, contract.ErrScope
+	}
+	type hook struct {
+		Command string `json:"command"`
+		Timeout int    `json:"timeout"`
+	}
+	file := filepath.Join(root, ".cursor", "hooks.json")
+	entries := []contract.Entry{{
+		Part: contract.PartHooks, Kind: contract.KindDefault, File: file, Format: contract.JSONC,
+		Path: []string{"version"}, Value: kit.JSON(1), Purpose: "hooks",
+	}}
+	entries = append(entries, kit.HookEntries(a, t, file, contract.JSONC, func(event contract.Event) hook {
+		return hook{t.Program.Hook(kit.HostShell(t.Host), name, event), kit.TimeoutSeconds(event)}
+	})...)
+	server := kit.StdioServer(t)
+	server.Type = "stdio"
+	entries = append(entries,
+		kit.ServerEntry(filepath.Join(root, ".cursor", "mcp.json"), contract.JSONC, server, "mcpServers"),
+		kit.SkillEntry(t, filepath.Join(root, ".agents", "skills")))
+	return append(entries, rules...), nil
+}
