@@ -5,7 +5,7 @@ import "strings"
 
 // Quote makes s one literal word for a POSIX shell, whatever it holds.
 func Quote(s string) string {
-	if plain(s, "") {
+	if plain(s) {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
@@ -20,7 +20,7 @@ func Join(argv ...string) string {
 	return strings.Join(words, " ")
 }
 
-func plain(s, also string) bool {
+func plain(s string) bool {
 	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:"
-	return s != "" && strings.Trim(s, safe+also) == ""
+	return s != "" && strings.Trim(s, safe) == ""
 }

@@ -1,0 +1,57 @@
+package install
+
+import (
+	"io/fs"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// Action is what happens to a file.
+type Action string
+
+// The actions.
+const (
+	Create Action = "create"
+	Update Action = "update"
+	Delete Action = "delete"
+)
+
+// Change is one file's part in a plan.
+type Change struct {
+	File   string `json:"file"`
+	Action Action `json:"action"`
+	// Purposes say what is added or taken out, in a few words each.
+	Purposes []string `json:"purposes,omitempty"`
+	// Backup is the id under which the earlier content was saved, once applied.
+	Backup string `json:"backup,omitempty"`
+	// Before and After are nil where the file does not exist.
+	Before []byte `json:"-"`
+	After  []byte `json:"-"`
+
+	// path is File with its links resolved, and mode is for a new file.
+	path string
+	mode fs.FileMode
+}
+
+func newChange(name, path string, before, after []byte) Change {
+	// A user's settings come to hold keys, so they start out private.
+	change := Change{File: name, Action: Update, Before: before, After: after, path: path, mode: 0o600}
+	if before == nil {
+		change.Action = Create
+	} else if after == nil {
+		change.Action = Delete
+	}
+	return change
+}
+
+// Diff returns the change as a unified diff.
+func (c Change) Diff() string {
+	from, to := c.File, c.File
+	switch c.Action {
+	case Create:
+		from = "/dev/null"
+	case Delete:
+		to = "/dev/null"
+	}
+	return udiff.Unified(from, to, string(c.Before), string(c.After))
+}

@@ -1,0 +1,143 @@
+// Package install wires ao into clients' settings, changing no byte that is not
+// its own, and takes it out again. Adapters say what they want; the engine
+// plans, backs up, applies all files or none, and records what it owns.
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ao/ao/contract"
+)
+
+// maxAttempts bounds planning again when clients keep rewriting their files.
+const maxAttempts = 8
+
+// Engine installs for one user. It is not safe for concurrent use, but engines
+// in any number of processes may work on the same files.
+type Engine struct {
+	Host contract.Host
+	// Environ is the environment in which clients are found and asked.
+	Environ []string
+	// StateDir holds the ownership record and the backups.
+	StateDir string
+	// Executable is the path by which entries call ao (see [Locate]). It may
+	// be empty for project scope, removal and status.
+	Executable string
+	// Home, if set, is the AO_HOME that entries pass on.
+	Home string
+	// Now defaults to time.Now.
+	Now func() time.Time
+
+	clients map[string]Client
+	// fault lets tests fail or die before each write step.
+	fault func(step string) error
+}
+
+// Request is the wanted state of one runtime in one scope.
+type Request struct {
+	Adapter contract.Installer
+	Scope   contract.Scope
+	// Project is the top of the project's work tree.
+	Project string
+	// Parts are the parts to install or remove. Others are left as they are.
+	Parts  []contract.Part
+	Remove bool
+	// Minimal installs only SessionStart, Stop and SessionEnd.
+	Minimal bool
+	// Native lists wanted events beyond the 16; other runtimes' are passed over.
+	Native []contract.Event
+	// Rules and Skill are the texts of those parts.
+	Rules, Skill string
+	// Trust has the client trust ao's hooks.
+	Trust bool
+	// Force replaces or removes entries that the user edited.
+	Force bool
+}
+
+// Plan is what a run changes, and how each request then stands.
+type Plan struct {
+	Changes  []Change  `json:"changes"`
+	Outcomes []Outcome `json:"runtimes"`
+
+	// record is the change of the ownership record, if any.
+	record []Change
+	// prune lists folders that ao created and no longer needs, deepest first.
+	prune []string
+}
+
+// Outcome is the result of one request.
+type Outcome struct {
+	Runtime  string             `json:"runtime"`
+	Scope    contract.Scope     `json:"scope"`
+	Client   Client             `json:"client"`
+	State    contract.State     `json:"state"`
+	Findings []contract.Finding `json:"findings"`
+}
+
+// Plan works out what [Engine.Apply] would do, and writes nothing.
+func (e *Engine) Plan(ctx context.Context, requests ...Request) (*Plan, error) {
+	r, err := e.newRun()
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{}
+	for _, request := range requests {
+		outcome, err := r.carryOut(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		plan.Outcomes = append(plan.Outcomes, outcome)
+	}
+	return plan, r.finish(plan)
+}
+
+// Apply carries out the requests: every file changes, or none does. It first
+// undoes a run that was interrupted.
+func (e *Engine) Apply(ctx context.Context, requests ...Request) (*Plan, error) {
+	// A run with nothing to do leaves no trace, not even ao's own folder.
+	if _, err := os.Stat(e.dir()); err != nil {
+		if plan, err := e.Plan(ctx, requests...); err != nil || len(plan.Changes) == 0 {
+			return plan, err
+		}
+	}
+	return e.transact(ctx, func() (*Plan, error) { return e.Plan(ctx, requests...) })
+}
+
+// transact plans and commits under the lock, again if a file changes in between.
+func (e *Engine) transact(ctx context.Context, makePlan func() (*Plan, error)) (*Plan, error) {
+	unlock, err := e.lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := e.recover(); err != nil {
+		return nil, fmt.Errorf("undoing an interrupted run: %w", err)
+	}
+	for attempt := 1; ; attempt++ {
+		plan, err := makePlan()
+		if err != nil {
+			return nil, err
+		}
+		err = e.commit(plan)
+		if err == nil {
+			return plan, nil
+		}
+		if !errors.Is(err, errChanged) || attempt == maxAttempts {
+			return nil, err
+		}
+	}
+}
+
+func (e *Engine) dir() string { return filepath.Join(e.StateDir, "install") }
+
+func (e *Engine) now() time.Time {
+	if e.Now == nil {
+		return time.Now()
+	}
+	return e.Now()
+}

@@ -1,0 +1,232 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/core/edit"
+	"github.com/ao/ao/internal/shell"
+)
+
+// Status is how one runtime stands in one scope.
+type Status struct {
+	Outcome
+	// Minimal is set when no more than the minimal events are installed.
+	Minimal bool `json:"minimal"`
+	// Events are those that reach ao, derived ones included.
+	Events []contract.Event `json:"events"`
+	Hooks  []Hook           `json:"hooks"`
+	Parts  []contract.Part  `json:"parts"`
+	// Stale is set when installing again would mend something.
+	Stale bool `json:"stale"`
+}
+
+// Hook is an installed hook.
+type Hook struct {
+	Event contract.Event `json:"event"`
+	// Command is a shell's command line.
+	Command string `json:"command"`
+	File    string `json:"file"`
+}
+
+// Status inspects the hooks of a runtime. A file that does not parse is a finding, not an error.
+func (e *Engine) Status(ctx context.Context, adapter contract.Installer, scope contract.Scope, project string) (Status, error) {
+	r, err := e.newRun()
+	if err != nil {
+		return Status{}, err
+	}
+	j, err := r.newJob(ctx, Request{Adapter: adapter, Scope: scope, Project: project, Parts: []contract.Part{contract.PartHooks}})
+	if err != nil {
+		return Status{}, err
+	}
+	status := Status{Hooks: j.installedHooks(), Parts: j.install.parts(), Events: []contract.Event{}}
+	installed, capabilities := j.installedEvents(), adapter.Capabilities(j.client.Version)
+	minimal := wantedEvents(capabilities, true, nil)
+	status.Minimal = j.install.Minimal || len(j.install.Entries) == 0 && len(installed) > 0 && subset(installed, minimal) &&
+		len(minimal) < len(wantedEvents(capabilities, false, nil))
+	for _, event := range slices.Concat(contract.Events(), installed) {
+		capability := capabilities.Of(event)
+		arrives := capability.Support == contract.Native && slices.Contains(installed, event) ||
+			capability.Support == contract.Derived && j.installed() && subset(capability.From, installed)
+		if arrives && !slices.Contains(status.Events, event) {
+			status.Events = append(status.Events, event)
+		}
+	}
+	if j.installed() {
+		status.Stale = j.checkProgram(status.Hooks)
+		status.Stale = j.checkLayout(ctx, status.Minimal) || status.Stale
+	}
+	status.Outcome = j.outcome(ctx)
+	if _, err := os.Stat(e.journalPath()); err == nil {
+		status.Findings = append(status.Findings, contract.Finding{Text: "an install is running or was interrupted: the next install or removal settles it"})
+	}
+	return status, nil
+}
+
+func subset(some, all []contract.Event) bool {
+	return !slices.ContainsFunc(some, func(event contract.Event) bool { return !slices.Contains(all, event) })
+}
+
+func within(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// presentPlaces are the places of the hooks part, apart from hook lists, that hold something of ao's.
+func (j *job) presentPlaces() []contract.Entry {
+	return slices.DeleteFunc(slices.Clone(j.places), func(place contract.Entry) bool {
+		return place.Part != contract.PartHooks || !j.recognize(place, j.files.open(place.File, place.Format).get(place.Path...))
+	})
+}
+
+func (j *job) installedHooks() []Hook {
+	hooks := []Hook{}
+	for _, list := range hookLists(j.places) {
+		for _, hook := range j.findHooks(j.files.open(list.File, list.Format), list) {
+			hooks = append(hooks, Hook{hook.event, hook.command, list.File})
+		}
+	}
+	// A generated plugin calls ao itself, as the record says.
+	caller := j.program
+	if j.install.Executable != "" {
+		caller.path, caller.home = j.install.Executable, j.install.Home
+	}
+	for _, place := range j.presentPlaces() {
+		for _, event := range place.Events {
+			hooks = append(hooks, Hook{event, caller.Hook(contract.POSIX, j.runtime, event), place.File})
+		}
+	}
+	order := contract.Events()
+	slices.SortStableFunc(hooks, func(a, b Hook) int { return slices.Index(order, a.Event) - slices.Index(order, b.Event) })
+	return hooks
+}
+
+func (j *job) installedEvents() (events []contract.Event) {
+	for _, hook := range j.installedHooks() {
+		events = append(events, hook.Event)
+	}
+	return events
+}
+
+func (j *job) installed() bool { return len(j.installedHooks()) > 0 || len(j.presentPlaces()) > 0 }
+
+func (j *job) inactivef(format string, args ...any) {
+	j.findings = append(j.findings, contract.Finding{State: contract.Inactive, Text: fmt.Sprintf(format, args...)})
+}
+
+func (j *job) reinstall() string {
+	return fmt.Sprintf("`ao hooks install --runtime %s --scope %s`", j.runtime, j.Scope)
+}
+
+// checkProgram reports whether entries call an ao that is gone.
+func (j *job) checkProgram(hooks []Hook) (dead bool) {
+	var programs []string
+	for _, hook := range hooks {
+		call, _ := j.program.parse(hook.Command)
+		programs = append(programs, call.program)
+	}
+	if len(hooks) == 0 {
+		programs = append(programs, j.install.Executable)
+	}
+	slices.Sort(programs)
+	for _, program := range slices.Compact(programs) {
+		if _, err := exec.LookPath(program); filepath.IsAbs(program) && err != nil {
+			j.inactivef("the hooks call %s, which is gone or cannot be run: %s mends that", program, j.reinstall())
+			dead = true
+		}
+	}
+	return dead
+}
+
+// checkLayout plans the same install again, to see whether the files still suit the client.
+func (j *job) checkLayout(ctx context.Context, minimal bool) (stale bool) {
+	engine, request := *j.engine, j.Request
+	request.Minimal = minimal
+	if hooks := j.installedHooks(); len(hooks) > 0 {
+		call, _ := j.program.parse(hooks[0].Command)
+		engine.Executable, engine.Home = call.program, call.home
+	} else if j.install.Executable != "" {
+		engine.Executable, engine.Home = j.install.Executable, j.install.Home
+	}
+	r, err := engine.newRun()
+	if err != nil {
+		return false
+	}
+	again, err := r.newJob(ctx, request)
+	if err != nil || again.reconcile(ctx) != nil {
+		return false // outcome reports the file
+	}
+	j.findings = append(j.findings, again.findings...)
+	if !slices.ContainsFunc(r.used, func(d *document) bool { return !same(d.data, d.disk) }) {
+		return false
+	}
+	if was, is := j.install.ClientVersion, j.client.Version; was != "" && is != "" && was != is {
+		j.notef("the hooks were installed for version %s, and the client is now %s: run %s", was, is, j.reinstall())
+	} else {
+		j.notef("some of ao's entries are missing, doubled or out of date: run %s", j.reinstall())
+	}
+	return true
+}
+
+// outcome inspects the files as the plan leaves them.
+func (j *job) outcome(ctx context.Context) Outcome {
+	outcome := Outcome{Runtime: j.runtime, Scope: j.Scope, Client: j.client, State: contract.NotInstalled}
+	if !j.Remove {
+		j.inspectFiles()
+	}
+	if !j.Remove && j.installed() {
+		outcome.State = contract.Active
+		if !j.client.Found {
+			j.notef("%s was not found on this machine, so the layout for its newest version is used", j.Adapter.Info().Title)
+		}
+		if j.Scope == contract.ScopeProject && j.engine.lookPath("ao") == "" {
+			j.inactivef("project scope calls ao from PATH, and it is not there")
+		}
+		if inspector, ok := j.Adapter.(contract.Inspector); ok {
+			j.findings = append(j.findings, inspector.Inspect(ctx, j.target)...)
+		}
+	}
+	for _, finding := range j.findings {
+		if finding.State == contract.Inactive || finding.State != "" && outcome.State == contract.Active {
+			outcome.State = finding.State
+		}
+	}
+	outcome.Findings = append([]contract.Finding{}, j.findings...)
+	return outcome
+}
+
+func (j *job) inspectFiles() {
+	var seen []*document
+	for _, entry := range j.wanted {
+		d := j.files.open(entry.File, entry.Format)
+		if d.get(); slices.Contains(seen, d) || d.data == nil && d.err == nil {
+			continue
+		}
+		seen = append(seen, d)
+		report := j.notef
+		if entry.Part == contract.PartHooks && (d.err != nil || j.installed()) {
+			report = j.inactivef
+		}
+		var syntax *edit.SyntaxError
+		if d.err != nil {
+			report("%v", d.err)
+		} else if entry.Format == contract.JSON && errors.As(edit.Strict(d.data), &syntax) {
+			report("%s:%d:%d: %s ignores the whole file while it has comments or trailing commas: take them out", d.name, syntax.Line, syntax.Column, j.Adapter.Info().Title)
+		}
+	}
+	for _, list := range hookLists(j.places) {
+		for _, h := range handlers(j.files.open(list.File, list.Format), list) {
+			callsAO := slices.ContainsFunc(shell.Programs(h.command), func(program string) bool { return strings.TrimSuffix(filepath.Base(program), ".exe") == "ao" })
+			if callsAO && !j.program.Owns(h.command, j.runtime) {
+				j.notef("%s has hooks that run `ao` but are not this ao's entries (the AgentOps tool has the same name); they are left alone", list.File)
+			}
+		}
+	}
+}
