@@ -14,8 +14,13 @@ import (
 	"github.com/ao/ao/internal/machine"
 )
 
+// exitStatus ends ao with that status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
 // errReported fails a command whose output has already said why.
-var errReported = errors.New("failed")
+const errReported = exitStatus(1)
 
 // app is what every command is given: its surroundings and its streams.
 type app struct {

@@ -33,8 +33,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if err == nil {
 		return 0
 	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintln(a.stderr, "ao:", err)
+	if status := exitStatus(0); errors.As(err, &status) {
+		return int(status)
 	}
+	fmt.Fprintln(a.stderr, "ao:", err)
 	return 1
 }

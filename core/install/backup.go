@@ -106,13 +106,11 @@ func (e *Engine) Restore(ctx context.Context, id string) (*Plan, error) {
 		return nil, fmt.Errorf("there is no backup %q: see `ao backup list`", id)
 	}
 	return e.transact(ctx, func() (*Plan, error) {
-		path := resolve(backups[i].File)
-		saved, savedErr := os.ReadFile(backups[i].Copy)
-		current, currentErr := readFile(path)
 		plan := &Plan{Changes: []Change{}, Outcomes: []Outcome{}}
-		if !same(saved, current) {
-			plan.Changes = append(plan.Changes, newChange(backups[i].File, path, current, saved))
+		saved, err := os.ReadFile(backups[i].Copy)
+		if err != nil {
+			return nil, err
 		}
-		return plan, errors.Join(savedErr, currentErr)
+		return plan, plan.replace(backups[i].File, saved, privateMode)
 	})
 }

@@ -33,9 +33,26 @@ type Change struct {
 	mode fs.FileMode
 }
 
+// Modes of new files, before the umask. A user's settings come to hold keys.
+const (
+	privateMode fs.FileMode = 0o600
+	sharedMode  fs.FileMode = 0o666
+)
+
+// replace plans to give a file new content, whatever it holds.
+func (p *Plan) replace(name string, data []byte, mode fs.FileMode) error {
+	path := resolve(name)
+	current, err := readFile(path)
+	if err == nil && !same(current, data) {
+		change := newChange(name, path, current, data)
+		change.mode = mode
+		p.Changes = append(p.Changes, change)
+	}
+	return err
+}
+
 func newChange(name, path string, before, after []byte) Change {
-	// A user's settings come to hold keys, so they start out private.
-	change := Change{File: name, Action: Update, Before: before, After: after, path: path, mode: 0o600}
+	change := Change{File: name, Action: Update, Before: before, After: after, path: path, mode: privateMode}
 	if before == nil {
 		change.Action = Create
 	} else if after == nil {

@@ -3,6 +3,7 @@ package install
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -54,6 +55,13 @@ func (r *run) newJob(ctx context.Context, request Request) (*job, error) {
 	j.target.Events = wantedEvents(adapter.Capabilities(j.client.Version), j.Minimal, native)
 	layout, err := adapter.Layout(j.target)
 	j.wanted = slices.DeleteFunc(j.inParts(layout), func(entry contract.Entry) bool { return entry.Value == nil })
+	for i, entry := range j.wanted {
+		if entry.Kind == contract.KindContent { // as it will read back, or it would seem edited
+			trial := &document{format: entry.Format}
+			trial.set("", entry.Path, entry.Value)
+			j.wanted[i].Value, err = encode(trial.get(entry.Path...)), errors.Join(err, trial.err)
+		}
+	}
 	return j, err
 }
 

@@ -144,6 +144,12 @@ type Site struct {
 	Project string
 }
 
+// Is reports whether a request is about this site.
+func (s Site) Is(request Request) bool {
+	return s.Runtime == request.Adapter.Info().Name && s.Scope == request.Scope &&
+		(s.Scope == contract.ScopeUser || s.Project == resolve(request.Project))
+}
+
 // Sites lists the installs on record, in every project.
 func (e *Engine) Sites() ([]Site, error) {
 	record, _, err := e.loadRecord()

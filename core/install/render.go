@@ -2,43 +2,81 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
 
 	"github.com/ao/ao/contract"
 )
 
-// Render returns the files that a request would give a user who has none yet,
-// and the hook commands in them.
-func (e *Engine) Render(ctx context.Context, request Request) ([]Change, []Hook, error) {
-	blank := &run{engine: e, files: &workspace{blank: true}, record: &record{Originals: map[string]original{}}, committed: map[string]bool{}}
-	j, err := blank.newJob(ctx, request)
-	if err != nil {
-		return nil, nil, err
-	}
-	j.putWanted()
-	j.register()
-	var changes []Change
-	for _, d := range blank.used {
-		changes = append(changes, newChange(d.name, d.path, nil, d.data))
-	}
-	return changes, j.installedHooks(), blank.err()
+// blankRun plans for a user who has no files yet.
+func (e *Engine) blankRun() *run {
+	return &run{engine: e, files: &workspace{blank: true}, record: &record{Originals: map[string]original{}}}
 }
 
-// Plugin renders ao as a plugin for the newest version of a client. A portable
-// plugin calls ao from PATH, so that it can be given to others.
-func (e *Engine) Plugin(adapter contract.Adapter, release, skill string, portable bool) (contract.Plugin, error) {
-	packager, ok := adapter.(contract.Packager)
+// Supports reports whether the request's runtime has its scope.
+func (e *Engine) Supports(ctx context.Context, request Request) bool {
+	_, err := e.blankRun().newJob(ctx, request)
+	return !errors.Is(err, contract.ErrScope)
+}
+
+// Render returns the files that a request would give a user who has none yet.
+func (e *Engine) Render(ctx context.Context, request Request) ([]Change, error) {
+	j, err := e.blankRun().newJob(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	j.putWanted()
+	var changes []Change
+	for _, d := range j.used {
+		changes = append(changes, newChange(d.name, d.path, nil, d.data))
+	}
+	return changes, j.err()
+}
+
+// HookCommand is the POSIX command line of a hook in user scope.
+func (e *Engine) HookCommand(runtime string, event contract.Event) string {
+	return e.program(contract.ScopeUser).Hook(contract.POSIX, runtime, event)
+}
+
+// Export describes a plugin to write.
+type Export struct {
+	Adapter contract.Adapter
+	Dir     string
+	// Release is ao's version, and Skill the text of its skill.
+	Release, Skill string
+	// Portable has the plugin call ao from PATH, so that it can be given to others.
+	Portable bool
+}
+
+// Export writes a plugin for the newest version of a client, backing up any
+// file that it replaces. It also returns the commands that install the plugin.
+func (e *Engine) Export(ctx context.Context, export Export) (*Plan, []string, error) {
+	info := export.Adapter.Info()
+	packager, ok := export.Adapter.(contract.Packager)
 	if !ok {
-		return contract.Plugin{}, fmt.Errorf("ao has no plugin for %s: use `ao setup --runtime %s`", adapter.Info().Title, adapter.Info().Name)
+		return nil, nil, fmt.Errorf("ao has no plugin for %s: use `ao setup --runtime %s`", info.Title, info.Name)
 	}
 	scope := contract.ScopeUser
-	if portable {
+	if export.Portable {
 		scope = contract.ScopeProject
 	}
 	program := e.program(scope)
 	program.via = "plugin"
-	return packager.Plugin(contract.Target{
-		Host: e.Host, Scope: scope, Skill: skill, Program: program, Files: &workspace{blank: true},
-		Events: wantedEvents(adapter.Capabilities(""), false, nil),
-	}, release), nil
+	plugin := packager.Plugin(contract.Target{
+		Host: e.Host, Scope: scope, Skill: export.Skill, Program: program, Files: &workspace{blank: true},
+		Events: wantedEvents(export.Adapter.Capabilities(""), false, nil),
+	}, export.Release)
+	plan, err := e.transact(ctx, func() (*Plan, error) {
+		plan := &Plan{Changes: []Change{}}
+		for _, name := range slices.Sorted(maps.Keys(plugin.Files)) {
+			if err := plan.replace(filepath.Join(export.Dir, name), plugin.Files[name], sharedMode); err != nil {
+				return nil, err
+			}
+		}
+		return plan, nil
+	})
+	return plan, plugin.Install, err
 }

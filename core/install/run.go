@@ -72,7 +72,7 @@ func (r *run) finish(plan *Plan) error {
 		change := newChange(d.name, d.path, d.disk, d.data)
 		change.Purposes = d.purposes
 		if r.committed[d.path] {
-			change.mode = 0o666
+			change.mode = sharedMode
 		}
 		plan.Changes = append(plan.Changes, change)
 		if d.disk == nil {

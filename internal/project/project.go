@@ -13,13 +13,23 @@ import (
 func Root(dir string) string {
 	dir = filepath.Clean(dir)
 	for at := dir; ; at = filepath.Dir(at) {
-		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
+		if IsRoot(at) {
 			return at
 		}
 		if at == filepath.Dir(at) {
 			return dir
 		}
 	}
+}
+
+// IsRoot reports whether dir is the top of a work tree. As for git, an empty
+// .git folder does not count: Codex's sandbox leaves them behind.
+func IsRoot(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err == nil && info.IsDir() {
+		_, err = os.Lstat(filepath.Join(dir, ".git", "HEAD"))
+	}
+	return err == nil
 }
 
 // Repository returns one path for all work trees and subfolders of the
