@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // Line is a line of a source file.
@@ -75,4 +76,39 @@ func clip(text string, size int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:size], "") + "…"
+}
+
+// Indexes reports whether files of this name are indexed.
+func Indexes(name string) bool { return languageOf(name).family != "" }
+
+// FileEnding returns an indexed file whose path ends with the given elements, if there is one.
+func (x *Index) FileEnding(ctx context.Context, ending string) (string, error) {
+	found, err := collect(ctx, x.db, column[string], "SELECT path FROM files WHERE substr('/' || path, -length(?1)) = ?1 LIMIT 1", "/"+ending)
+	return strings.Join(found, ""), err
+}
+
+// Lacks reports whether there are indexed files and none of them holds a word.
+func (x *Index) Lacks(ctx context.Context, word string) (bool, error) {
+	names, err := collect(ctx, x.db, column[string], "SELECT path FROM files WHERE skipped = ''")
+	for _, name := range names {
+		if text, _ := readSource(x.root, name); ctx.Err() != nil || holdsWord(text, word) {
+			return false, ctx.Err()
+		}
+	}
+	return len(names) > 0, err
+}
+
+func holdsWord(text, word string) bool {
+	for from := 0; ; from++ {
+		at := strings.Index(text[from:], word)
+		if at < 0 || word == "" {
+			return false
+		}
+		from += at
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[from+len(word):])
+		if (!isWordRune(before) || before == '$') && !isWordRune(after) {
+			return true
+		}
+	}
 }
