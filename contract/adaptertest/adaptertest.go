@@ -48,6 +48,9 @@ func Check(adapter contract.Adapter, fixtures Fixtures) error {
 	if reader, ok := adapter.(contract.TranscriptReader); ok {
 		c.in("transcripts", func() { c.transcripts(reader, fixtures.Transcripts) })
 	}
+	if installer, ok := adapter.(contract.Installer); ok {
+		c.in("install", func() { c.installs(installer) })
+	}
 	return errors.Join(c.problems...)
 }
 
