@@ -60,13 +60,34 @@ func Text(s string) string {
 		s = dropPrivate(s)
 		lower = strings.ToLower(s)
 	}
+	pairs := pairsOf(lower)
 	for i := range rules {
 		r := &rules[i]
-		if slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		if slices.ContainsFunc(r.hints, func(hint string) bool { return pairs.allow(hint) && strings.Contains(lower, hint) }) {
 			s = r.apply(s)
 		}
 	}
 	return s
+}
+
+// pairSet records a text's pairs of neighbouring bytes, roughly. It rules out
+// most hints without a search.
+type pairSet [64]uint64
+
+func pairsOf(s string) (set pairSet) {
+	for i := 1; i < len(s); i++ {
+		set[s[i-1]%64] |= 1 << (s[i] % 64)
+	}
+	return set
+}
+
+func (set *pairSet) allow(hint string) bool {
+	for i := 1; i < len(hint); i++ {
+		if set[hint[i-1]%64]&(1<<(hint[i]%64)) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *rule) apply(s string) string {

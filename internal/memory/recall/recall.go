@@ -36,11 +36,15 @@ type Request struct {
 	Since time.Time
 	// MaxTokens, if set, replaces the usual budget.
 	MaxTokens int
+	// Keep, if set, must accept a memory.
+	Keep func(*store.Memory) bool
 }
 
 func (r Request) wants(m *store.Memory) bool {
-	return !slices.Contains(r.Exclude, m.ID) && m.Updated.After(r.Since)
+	return !slices.Contains(r.Exclude, m.ID) && m.Updated.After(r.Since) && r.keeps(m)
 }
+
+func (r Request) keeps(m *store.Memory) bool { return r.Keep == nil || r.Keep(m) }
 
 // Pointer is all that the manual mode says at startup.
 func Pointer() Block {
@@ -179,7 +183,7 @@ func Relevant(tx *store.Tx, prompt string, r Request) ([]store.Memory, error) {
 	hits, err := tx.Search(store.Query{
 		Scope: store.Scope{Namespace: r.Namespace, All: r.CrossNamespace},
 		Text:  Strip(prompt), Limit: 3 * promptMemories, Weighted: true, Unasked: true,
-		Keep: func(m *store.Memory) bool { return !isThread(m) },
+		Keep: func(m *store.Memory) bool { return !isThread(m) && r.keeps(m) },
 	})
 	best := 0.0
 	for _, hit := range hits {

@@ -25,13 +25,14 @@ const (
 
 func shardOf(namespace string) string { return deriveID(namespace)[:4] }
 
-// terms are those of a memory's text, tags and files.
-func (m *Memory) terms() []string {
-	terms := text.Terms(m.Text)
+// terms are those of a memory's text, of which there are inText, and then of its tags and files.
+func (m *Memory) terms() (terms []string, inText int) {
+	terms = text.Terms(m.Text)
+	inText = len(terms)
 	for _, label := range slices.Concat(m.Tags, m.Files) {
 		terms = text.AppendTerms(terms, label)
 	}
-	return terms
+	return terms, inText
 }
 
 // entry is what the index holds of one memory; it is zero for an archived one.
@@ -46,7 +47,7 @@ func entryOf(m *Memory) entry {
 	if m.Archived {
 		return entry{}
 	}
-	terms := m.terms()
+	terms, _ := m.terms()
 	e := entry{shard: shardOf(m.Namespace), length: len(terms)}
 	slices.Sort(terms)
 	if e.distinct = slices.Compact(terms); len(e.distinct) > 0 {

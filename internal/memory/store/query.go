@@ -51,12 +51,8 @@ func queryTerms(query string) []string {
 	return terms
 }
 
-// parse looks up how common each of the terms is.
-func (tx *Tx) parse(terms []string, scope Scope) (*parsedQuery, error) {
-	names, err := tx.namespaces(scope)
-	if err != nil {
-		return nil, err
-	}
+// parse looks up how common each of the terms is in some namespaces.
+func (tx *Tx) parse(terms []string, names []string) (*parsedQuery, error) {
 	q := &parsedQuery{terms: make([]queryTerm, len(terms)), position: make(map[string]int, len(terms)), namespaces: names}
 	for i, term := range terms {
 		q.terms[i].text, q.position[term] = term, i
@@ -67,7 +63,7 @@ func (tx *Tx) parse(terms []string, scope Scope) (*parsedQuery, error) {
 	}
 	var args []any
 	length := 0
-	err = tx.eachPrepared(func(rows *sql.Rows) error {
+	err := tx.eachPrepared(func(rows *sql.Rows) error {
 		var term, shard string
 		var count int
 		if err := rows.Scan(&term, &shard, &count); err != nil || count <= 0 || !slices.Contains(shards, shard) {
@@ -108,9 +104,10 @@ func (tx *Tx) candidates(q *parsedQuery, budget int) ([]scored, error) {
 	terms := slices.DeleteFunc(slices.Clone(q.terms), func(t queryTerm) bool { return t.count == 0 })
 	slices.SortStableFunc(terms, func(a, b queryTerm) int { return cmp.Compare(a.count, b.count) })
 	var found []scored
-	at := map[int64]int{}
+	at, read := map[int64]int{}, 0
 	add := func(expression string, idf float64, limit int) error {
 		return tx.postings(expression, limit, func(seq int64) {
+			read++
 			if i, ok := at[seq]; ok {
 				found[i].score += idf
 			} else {
@@ -132,10 +129,14 @@ func (tx *Tx) candidates(q *parsedQuery, budget int) ([]scored, error) {
 	// hold the next term, and those that hold it together with the ones after it.
 	if len(terms) > 0 && left > budget*3/4 {
 		var all []string
-		for _, t := range terms[:min(len(terms), 4)] {
+		for _, t := range terms[:min(len(terms), 6)] {
 			all = append(all, t.expression())
+			before := read
 			if err := add(strings.Join(all, " AND "), t.idf, budget/32); err != nil {
 				return nil, err
+			}
+			if read-before < budget/32 { // those were all, and a longer conjunction would find no others
+				break
 			}
 		}
 	}

@@ -37,7 +37,7 @@ type Hit struct {
 type Explanation struct {
 	// Terms are the query's terms that the memory holds.
 	Terms []string `json:"terms"`
-	// Words is BM25 over those terms.
+	// Words is BM25 over those terms, less for holding only some of the query's.
 	Words float64 `json:"words"`
 	// Phrases rewards terms that stand together as they do in the query.
 	Phrases float64 `json:"phrases"`
@@ -69,13 +69,20 @@ func (tx *Tx) Search(query Query) ([]Hit, error) {
 	if err := tx.flushCounts(); err != nil {
 		return nil, err
 	}
-	q, err := tx.parse(terms, query.Scope)
+	names, err := tx.namespaces(query.Scope)
+	if err != nil {
+		return nil, err
+	}
+	q, err := tx.parse(terms, names)
 	if err != nil {
 		return nil, err
 	}
 	limit := cmp.Or(max(query.Limit, 0), 10)
 	bound := effort{postings: 200_000, matches: max(limit, 300), rows: max(limit, 20_000)}
 	if query.Unasked {
+		if q.hopeless() {
+			return hits, nil
+		}
 		bound = effort{postings: 1500, matches: max(limit, 16), rows: max(limit, 96)}
 	}
 	accept := func(m *Memory) bool {
@@ -88,8 +95,13 @@ func (tx *Tx) Search(query Query) ([]Hit, error) {
 	}
 	if query.Unasked {
 		matches = slices.DeleteFunc(matches, func(m *match) bool { return !q.convincing(m) })
-	} else if matches, err = tx.widen(q, matches, accept); err != nil {
-		return nil, err
+	} else {
+		if matches, err = tx.addContext(q, matches, accept); err != nil {
+			return nil, err
+		}
+		if err := tx.addFeedback(q, matches); err != nil {
+			return nil, err
+		}
 	}
 	for _, m := range matches {
 		m.Score = m.Why.Relevance()

@@ -37,3 +37,5 @@ CREATE TABLE memory_labels (
 ) WITHOUT ROWID;
 CREATE TABLE memory_terms (term TEXT, shard TEXT, count INTEGER NOT NULL, PRIMARY KEY (term, shard)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE memory_fts USING fts5 (terms, content = '', columnsize = 0, detail = none, tokenize = ascii);
+-- An import's terms stay in memory until it commits, and so are written once.
+INSERT INTO memory_fts (memory_fts, rank) VALUES ('hashsize', 67108864);

@@ -1,0 +1,43 @@
+package text
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// genericWords turn up in requests on any subject. A large store learns that
+// from its own counts; a small one has to be told.
+const genericWords = `able actually add ago ahead allow almost already always another answer anything apply approach
+around ask available avoid away back bad base basic become begin best better big bit break bring build call care case
+cause change check clean clear close code come command common complete consider contain continue correct create current
+data day default describe detail different directory easy end enough error even every everything example exist expect
+explain fail failure far fast feature feel file final find fine finish first fix folder follow full function general get
+give go good great handle happen hard hello help hey hi high idea implement important improve include information inside
+instead issue keep kind know large last later least leave less let like line list little long look lot low main make
+many may maybe mean method miss move name need never new next nice nothing now number often ok okay old one open order
+part pass people per place plan please point possible problem project properly put question quick read ready real really
+reason remove reply result return right run say second see seem send set several short show simple since small something
+sorry sound start step still stop suggest support sure take talk tell test text thank thing think three time today try turn
+two type understand update use user value via want way week well without word work write wrong year yes yet`
+
+var genericTerms = sync.OnceValue(func() map[string]bool {
+	words := strings.Fields(genericWords)
+	set := make(map[string]bool, len(words))
+	for _, word := range words {
+		set[stem(word)] = true
+	}
+	return set
+})
+
+// Generic reports whether a term says little about a text's subject: an
+// everyday word, one character, a small number, or Japanese grammar.
+func Generic(term string) bool {
+	first, size := utf8.DecodeRuneInString(term)
+	last, _ := utf8.DecodeLastRuneInString(term)
+	if size == len(term) || len(term) == 2 && unicode.IsDigit(first) && unicode.IsDigit(last) {
+		return true
+	}
+	return unicode.Is(unicode.Hiragana, first) || unicode.Is(unicode.Hiragana, last) || genericTerms()[term]
+}
