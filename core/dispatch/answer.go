@@ -96,7 +96,7 @@ func (a *answer) enforce(effect contract.Effects, name, reason string) string {
 }
 
 func (a *answer) needsSession() bool {
-	return a.in.Event.Stops() || len(a.contexts)+len(a.messages) > 0
+	return a.in.Event.Stops() || len(a.contexts)+len(a.messages)+len(a.reply.Input) > 0
 }
 
 // settle decides the reply, taking from s what can now be delivered and

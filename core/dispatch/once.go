@@ -3,6 +3,7 @@ package dispatch
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -32,7 +33,7 @@ type arrivals []arrival
 // same entry is thus always news, and a twin through another never is,
 // whichever of them comes first.
 func (as *arrivals) count(event, entry string, now time.Time) bool {
-	*as = slices.DeleteFunc(*as, func(a arrival) bool { return now.Sub(time.Unix(a.At, 0)).Abs() > arrivalLife })
+	*as = slices.DeleteFunc(*as, func(a arrival) bool { return expired(a.At, now) })
 	mine, others := 1, 0
 	*as = slices.DeleteFunc(*as, func(a arrival) bool {
 		if a.Event == event && a.Entry == entry {
@@ -60,6 +61,30 @@ func (as arrivals) touch(event string, now time.Time) {
 			as[i].At = now.Unix()
 		}
 	}
+}
+
+// rewrite is the input that an entry last put in a tool call's place. Copilot
+// CLI 1.0.102 runs entries in turn and hands each the input as the one before
+// left it, so that the twin no longer looks like the event.
+type rewrite struct {
+	Input string `json:"input"`
+	Entry string `json:"entry"`
+	At    int64  `json:"at"`
+}
+
+func (r rewrite) explains(in contract.Input, entry string, now time.Time) bool {
+	return in.Event == contract.PreToolUse && in.Tool != nil && r.Entry != entry && !expired(r.At, now) && r.Input == jsonDigest(in.Tool.Input)
+}
+
+func expired(at int64, now time.Time) bool { return now.Sub(time.Unix(at, 0)).Abs() > arrivalLife }
+
+// jsonDigest does not depend on spacing or the order of keys.
+func jsonDigest(data []byte) string {
+	var value any
+	if json.Unmarshal(data, &value) == nil {
+		data, _ = json.Marshal(value) // it has just been decoded
+	}
+	return digest(string(data))
 }
 
 // fingerprint covers only fields that are the same in every dialect which one

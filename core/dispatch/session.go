@@ -13,6 +13,7 @@ import (
 // before the handlers run and a moment after, and losing it costs no denial.
 type session struct {
 	Arrivals arrivals `json:"arrivals,omitempty"`
+	Rewrite  rewrite  `json:"rewrite,omitzero"`
 	// Memo belongs to the adapter's Derive.
 	Memo     string `json:"memo,omitempty"`
 	Contexts queue  `json:"contexts,omitempty"`
@@ -23,8 +24,8 @@ type session struct {
 
 // visit is one call's dealings with its session.
 type visit struct {
-	key, fingerprint string
-	began            time.Time
+	key, entry, fingerprint string
+	began                   time.Time
 	// events is what to handle, oldest first; none for a duplicate.
 	events []contract.Input
 	// waiting is set if an earlier call left something to deliver.
@@ -44,11 +45,11 @@ func (d Dispatcher) update(v *visit, change func(*session)) error {
 }
 
 func (d Dispatcher) arrive(adapter contract.Adapter, entry string, in contract.Input, result *Result) *visit {
-	v := &visit{key: in.Runtime + "\x00" + cmp.Or(in.SessionID, in.Cwd), fingerprint: fingerprint(in), began: d.Now()}
+	v := &visit{key: in.Runtime + "\x00" + cmp.Or(in.SessionID, in.Cwd), entry: digest(entry), fingerprint: fingerprint(in), began: d.Now()}
 	var first bool
 	result.fault("session state", d.update(v, func(s *session) {
 		first, s.Begun = !s.Begun, true
-		if !s.Arrivals.count(v.fingerprint, digest(entry), v.began) {
+		if s.Rewrite.explains(in, v.entry, v.began) || !s.Arrivals.count(v.fingerprint, v.entry, v.began) {
 			return
 		}
 		v.events = s.derive(adapter, in, result)
@@ -92,7 +93,9 @@ func (d Dispatcher) leave(v *visit, a *answer) {
 	}
 	a.result.fault("session state", d.update(v, func(s *session) {
 		s.Arrivals.touch(v.fingerprint, now)
-		a.settle(s)
+		if a.settle(s); len(a.result.Reply.Input) > 0 {
+			s.Rewrite = rewrite{jsonDigest(a.result.Reply.Input), v.entry, now.Unix()}
+		}
 	}))
 	if reply := &a.result.Reply; v.lost && reply.Continue != "" && !stopsAreMarked(a.in) {
 		reply.Continue = ""

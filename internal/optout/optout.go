@@ -3,7 +3,6 @@
 package optout
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -65,7 +64,7 @@ func covering(list []string, dir string) string {
 		if slices.Contains(list, at) {
 			return at
 		}
-		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil || at == filepath.Dir(at) {
+		if project.IsRoot(at) || at == filepath.Dir(at) {
 			return ""
 		}
 	}
