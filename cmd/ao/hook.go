@@ -77,7 +77,13 @@ func (a *app) hook(ctx context.Context, args []string) {
 	if err != nil {
 		return
 	}
-	if stdout := a.dispatch(ctx, via, call).Stdout; len(stdout) > 0 {
+	var stdout []byte
+	if a.env.On(probeVariable) {
+		stdout = a.answerProbe(ctx, call)
+	} else {
+		stdout = a.dispatch(ctx, via, call).Stdout
+	}
+	if len(stdout) > 0 {
 		signal.Ignore(syscall.SIGPIPE) // not sooner, or the user's hooks would inherit it
 		_, err = a.stdout.Write(stdout)
 	}

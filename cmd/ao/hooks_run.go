@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) hooksRunCommands() []*cobra.Command {
-	return []*cobra.Command{a.hooksLogCommand()}
+	return []*cobra.Command{a.hooksTestCommand(), a.hooksMatrixCommand(), a.hooksLogCommand(), a.hooksImportCommand()}
 }
 
 func (a *app) hooksLogCommand() *cobra.Command {

@@ -80,7 +80,7 @@ func (p parser) set(h *Hook, f field) (err error) {
 	case "name":
 		h.Name, err = f.text()
 	case "on":
-		h.Events, err = each(f, p.event)
+		h.Events, err = each(f, func(word string) (contract.Event, error) { return ParseEvent(p.adapters, word) })
 	case "tool":
 		h.tools, err = each(f, func(word string) (contract.ToolKind, error) { return choose("tool", word, contract.ToolKinds()) })
 	case "match":
@@ -135,7 +135,9 @@ func (h *Hook) check() error {
 	return nil
 }
 
-func (p parser) event(word string) (contract.Event, error) {
+// ParseEvent reads the name of one of the 16 events, or of an adapter's own, in
+// any letter case. Its error suggests the nearest name.
+func ParseEvent(adapters []contract.Adapter, word string) (contract.Event, error) {
 	runtime, name := contract.Event(word).Split()
 	event, err := choose("event", name, contract.Events())
 	if runtime == "" {
@@ -145,7 +147,7 @@ func (p parser) event(word string) (contract.Event, error) {
 		return "", fmt.Errorf("%s is one of the 16 events; did you mean %q?", word, event)
 	}
 	var natives []contract.Event
-	for _, adapter := range p.adapters {
+	for _, adapter := range adapters {
 		for event := range adapter.Capabilities("").Events {
 			if !event.Canonical() {
 				natives = append(natives, event)
