@@ -29,7 +29,7 @@ func (adapter) Capabilities(contract.Version) contract.Capabilities {
 		goOn    = contract.CanContinue | message
 	)
 	events := map[contract.Event]contract.Capability{
-		contract.SessionStart:       kit.Native("sessionStart", context, ""),
+		contract.SessionStart:       kit.Native("sessionStart", context, "sent with the first prompt"),
 		contract.UserPromptSubmit:   kit.Native("userPromptSubmitted", context|contract.CanDeny, "of several hooks' contexts, only the last arrives"),
 		contract.PreToolUse:         kit.Native("preToolUse", context|contract.CanDeny|contract.CanInput, ""),
 		contract.PostToolUse:        kit.Native("postToolUse", context, ""),
@@ -45,7 +45,7 @@ func (adapter) Capabilities(contract.Version) contract.Capabilities {
 		},
 		contract.StopFailure: {
 			Support: contract.Derived, From: []contract.Event{contract.UserPromptSubmit, contract.SessionEnd},
-			Note: "from the transcript, at the next prompt or the session's end",
+			Note: "at the next prompt or the session's end",
 		},
 	}
 	kit.PassThrough(events, name, "errorOccurred", "notification", "permissionRequest")

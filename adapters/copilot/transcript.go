@@ -6,10 +6,8 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/ao/ao/adapters/internal/kit"
@@ -116,38 +114,3 @@ func (s *state) result(data kit.Object) contract.Step {
 	return contract.Step{Kind: contract.StepTool, Tool: &tool, Failed: finish(&tool, output)}
 }
 
-// Derive finds the two events that only the transcript shows: errorOccurred
-// also comes for errors that a retry mends. The memo is how far it has been read.
-func (adapter) Derive(in contract.Input, memo string) (events []contract.Input, next string) {
-	file, err := os.Open(in.TranscriptPath)
-	if err != nil {
-		// The file appears with the first prompt.
-		return []contract.Input{in}, cmp.Or(memo, "0")
-	}
-	defer file.Close()
-	offset, err := strconv.ParseInt(memo, 10, 64)
-	if err != nil {
-		// What a session did before ao first saw it is not news.
-		offset, _ = file.Seek(0, io.SeekEnd)
-	}
-	at := contract.Cursor{Offset: offset}
-	_ = kit.Lines(io.NewSectionReader(file, offset, math.MaxInt64), &at, func(line kit.Object) error {
-		event := contract.Input{
-			Version: in.Version, Runtime: name, SessionID: in.SessionID, Cwd: in.Cwd, TranscriptPath: in.TranscriptPath,
-		}
-		switch kind, data := line.Get("type"), line.Get("data").Object; {
-		case line.Get("agentId") != nil:
-		case kind.Is("session.compaction_complete") && data().Get("success").Bool():
-			event.Event, event.Source, event.LastMessage = contract.PostCompact, "auto", data().String("summaryContent")
-			if data().Get("trigger").Is("manual") {
-				event.Source = "manual"
-			}
-			events = append(events, event)
-		case kind.Is("session.error"):
-			event.Event, event.Error = contract.StopFailure, data().String("message")
-			events = append(events, event)
-		}
-		return nil
-	})
-	return append(events, in), strconv.FormatInt(at.Offset, 10)
-}

@@ -121,6 +121,12 @@ func TestDeriveReportsCompactionAndFailureOnce(t *testing.T) {
 	memo = derive(memo, "PostCompact manual The build was fixed.; StopFailure 400 scripted failure; SessionEnd")
 	derive(memo, "SessionEnd")
 	derive("", "SessionEnd") // a session that began before ao was installed
+
+	in.TranscriptPath, in.Source = transcriptFile(host, "late"), "error"
+	memo = derive("", "StopFailure the session ended in an error; SessionEnd error")
+	writeSession(t, host, "late", recorded(t))
+	in.Event, in.Source = contract.SessionStart, "resume"
+	derive(memo, "PostCompact manual The build was fixed.; SessionStart resume")
 }
 
 func FuzzReadTranscript(f *testing.F) {

@@ -37,7 +37,7 @@ export const AO = async ({ client, directory }) => {
   }
 
   // OpenCode does not wait for `event` handlers, so they queue here, and the
-  // next model request and the exit wait for the queue.
+  // hooks that it does wait for let the queue run first.
   let queue = Promise.resolve()
   const later = (work) => (queue = queue.then(work).catch(() => {}))
   // Context for calls that threw, whose stored result cannot be changed.
@@ -51,13 +51,14 @@ export const AO = async ({ client, directory }) => {
       const reply = await send(s.parent ? "SubagentStop" : error ? "StopFailure" : "Stop", s, { error, text, continued })
       if (!reply.continue) return
       const parts = [{ type: "text", text: reply.continue, synthetic: true }]
-      await client.session.promptAsync({ path: { id: s.id }, body: { agent: s.agent, model: s.model, parts } })
       s.continued = true
+      client.session.promptAsync({ path: { id: s.id }, body: { agent: s.agent, model: s.model, parts } }).catch(() => {})
     })
   }
 
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
+      await queue
       const s = session(sessionID)
       Object.assign(s, { agent: message.agent, model: message.model, turn: message.id, error: undefined, text: undefined })
       if (parts.some((part) => !part.synthetic)) s.continued = false
@@ -90,6 +91,7 @@ export const AO = async ({ client, directory }) => {
 
     "tool.execute.after": async ({ sessionID, tool, callID, args }, result) => {
       if (!result) return
+      await queue
       const content = result.content?.filter((item) => item.type === "text")
       const fields = { tool, callID, args, servers, output: result.output, content, exit: result.metadata?.exit }
       const { context } = await send(fields.exit ? "PostToolUseFailure" : "PostToolUse", session(sessionID), fields)
