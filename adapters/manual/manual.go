@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ao/ao/adapters/internal/kit"
 	"github.com/ao/ao/contract"
@@ -47,7 +48,7 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	if len(bytes.TrimSpace(call.Payload)) == 0 {
 		call.Payload = json.RawMessage("{}")
 	}
-	opened, _, err := kit.Open(name, call)
+	opened, payload, err := kit.Open(name, call)
 	if err != nil {
 		return opened, err
 	}
@@ -65,10 +66,24 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 		in.Source = cmp.Or(in.Source, contract.SourceStartup)
 	}
 	if in.Tool != nil {
+		loosen(in.Tool, payload.Get("tool").Object())
 		completeTool(in.Tool, in.Cwd)
 		completeOutcome(&in)
 	}
 	return in, nil
+}
+
+// loosen takes the forms that scripts are apt to write: one path without a list,
+// a command as its words, a status in quotes, a kind in capitals.
+func loosen(tool *contract.Tool, fields kit.Object) {
+	tool.Kind = contract.ToolKind(strings.ToLower(string(tool.Kind)))
+	if paths := fields.Get("paths"); paths != nil {
+		tool.Paths = paths.Strings()
+	}
+	tool.Command = cmp.Or(tool.Command, kit.CommandLine(fields.Get("command").Strings()))
+	if status := fields.Get("exit_code"); status != nil {
+		tool.ExitCode = cmp.Or(status.Int(), kit.Value(status.String()).Int())
+	}
 }
 
 func completeTool(tool *contract.Tool, cwd string) {
