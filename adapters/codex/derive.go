@@ -1,10 +1,12 @@
 package codex
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/ao/ao/adapters/internal/kit"
 	"github.com/ao/ao/contract"
@@ -26,8 +28,12 @@ type memo struct {
 
 // place is how far a rollout has been read.
 type place struct {
-	Path   string          `json:"path"`
-	Cursor contract.Cursor `json:"cursor"`
+	Path   string  `json:"path"`
+	Offset int64   `json:"offset"`
+	State  rollout `json:"state"`
+	// Reopen is where the oldest open call stands. Calls are read again from there
+	// and not kept in State, since a command may hold a secret.
+	Reopen int64 `json:"reopen"`
 	// Awaited are the commands whose hook came before their status was written.
 	Awaited []string `json:"awaited,omitempty"`
 	// Early are the commands read before their hook came, as parallel ones are.
@@ -82,8 +88,7 @@ func (m *memo) enter(path string) (at *place, known bool) {
 	if len(m.Places) == 0 {
 		m.Version = head.Version
 	}
-	at = &place{Path: path}
-	at.Cursor.State, _ = kit.Marshal(rollout{Thread: head})
+	at = &place{Path: path, State: rollout{Thread: head}}
 	m.Places = last(append(m.Places, at), maxThreads)
 	return at, false
 }
@@ -124,20 +129,46 @@ func (p *place) catchUp(in *contract.Input, known bool) (events []contract.Input
 // read visits the new steps, or the latest of them if too many are new. A
 // rollout that cannot be read has none, which leaves a command unfinished.
 func (p *place) read(visit func(contract.Step)) {
-	file, err := os.Open(p.Path)
-	if err != nil {
+	data, start := readTail(p.Path, p.Reopen)
+	if data == nil {
 		return
+	}
+	t := p.State
+	t.visit = func(contract.Step) error { return nil }
+	at := contract.Cursor{Offset: min(max(p.Offset-start, 0), int64(len(data)))}
+	// Neither memory nor these visitors fail.
+	_ = kit.Lines(bytes.NewReader(data[:at.Offset]), new(contract.Cursor), t.read)
+	t.visit = func(step contract.Step) error {
+		visit(step)
+		return nil
+	}
+	_ = kit.Lines(bytes.NewReader(data[at.Offset:]), &at, t.read)
+	p.Offset, p.Reopen = start+at.Offset, start+at.Offset
+	// A running command need not be reopened where its item will say it all.
+	if i := slices.IndexFunc(t.Calls, func(call kit.Call) bool { return !t.Items || call.Link == "" }); i >= 0 {
+		before, _, _ := bytes.Cut(data[:at.Offset], []byte(strconv.Quote(t.Calls[i].Key)))
+		p.Reopen = start + int64(bytes.LastIndexByte(before, '\n')+1)
+	}
+	p.State = t
+	p.State.Calls = nil
+}
+
+// readTail returns at most maxCatchUp bytes from the end of a file, none of them
+// before from, and where they start.
+func readTail(path string, from int64) (data []byte, start int64) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, 0
 	}
 	defer file.Close()
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
-		return
+		return nil, 0
 	}
-	p.Cursor.Offset = max(min(p.Cursor.Offset, size), size-maxCatchUp, 0)
-	p.Cursor, _ = adapter{}.ReadTranscript(io.NewSectionReader(file, p.Cursor.Offset, size-p.Cursor.Offset), p.Cursor, func(step contract.Step) error {
-		visit(step)
-		return nil
-	})
+	start = max(min(from, size), size-maxCatchUp, 0)
+	data = make([]byte, size-start)
+	n, _ := file.ReadAt(data, start)
+	return data[:n], start
 }
 
 // settle gives a command's event its outcome.

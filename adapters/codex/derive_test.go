@@ -46,6 +46,9 @@ func (s *session) hook(event contract.Event, id string, want ...string) contract
 	}
 	var events []contract.Input
 	events, s.memo = adapter{}.Derive(in, s.memo)
+	if strings.Contains(s.memo, `"make"`) {
+		s.Errorf("the memo holds a command: %s", s.memo)
+	}
 	var got []string
 	for _, event := range events {
 		got = append(got, kittest.Input(event))

@@ -20,6 +20,7 @@ func (t *rollout) item(item kit.Object) error {
 	case kind.Is("AgentMessage"):
 		return t.say(contract.StepMessage, item.Get("content").Text())
 	case kind.Is("CommandExecution"):
+		t.Items = true
 		tool := contract.Tool{Kind: contract.ToolShell, Name: shellTool, ID: item.String("id"), Output: item.String("aggregated_output")}
 		tool.Command = kit.CommandLine(item.Get("command").Strings())
 		tool.Input, _ = kit.Marshal(kit.Fields{"command": tool.Command})
