@@ -7,8 +7,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	fixtures := adaptertest.Fixtures{}
-	if err := adaptertest.Check(New(), fixtures); err != nil {
+	if err := adaptertest.Check(New(), adaptertest.Fixtures{}); err != nil {
 		t.Fatal(err)
 	}
 }
