@@ -4,53 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/ao/ao/contract"
-	"github.com/ao/ao/internal/machine"
 )
 
 func (a *app) codexCommands() []*cobra.Command {
-	// Flags are not parsed yet, so this is AO_HOME as it was inherited.
-	inherited := a.env.Get(machine.HomeVariable)
-	checkHome := func(*cobra.Command, []string) error { return a.checkCodexHome(inherited) }
-	start, stop := a.codexStartCommand(), a.codexStopCommand()
-	start.PreRunE, stop.PreRunE = checkHome, checkHome
+	// A rule lets start and stop leave Codex's sandbox with any arguments, so
+	// neither may have a flag that names a file or a program.
 	return []*cobra.Command{parentCommand("codex", "Start and close sessions of a Codex that has no hooks",
-		start, stop, a.codexStatusCommand(), a.codexRunCommand(), a.codexNotifyCommand())}
-}
-
-// checkCodexHome keeps the rule that lets start and stop leave Codex's sandbox
-// from being a way out for anything else. The rule matches a prefix, so the agent
-// could add a --home whose hooks.toml it has written.
-func (a *app) checkCodexHome(inherited string) error {
-	home := a.env.Get(machine.HomeVariable)
-	if a.env.Get(codexThreadVariable) == "" || home == inherited {
-		return nil
-	}
-	path := filepath.Join(a.codexDir(), "rules", "ao.rules")
-	rules, _ := os.ReadFile(path)
-	if filepath.IsAbs(home) && ruleNamesHome(string(rules), home) {
-		return nil
-	}
-	return fmt.Errorf("inside Codex, --home must be the folder that %s names: run `ao setup` with that AO_HOME", path)
-}
-
-// ruleNamesHome looks for the two words "--home" and home in a rules file.
-func ruleNamesHome(rules, home string) bool {
-	_, after, _ := strings.Cut(rules, `"--home",`)
-	quoted, _ := strconv.QuotedPrefix(strings.TrimSpace(after))
-	named, err := strconv.Unquote(quoted)
-	return err == nil && named == home
+		a.codexStartCommand(), a.codexStopCommand(), a.codexStatusCommand(), a.codexRunCommand(), a.codexNotifyCommand())}
 }
 
 func (a *app) codexStartCommand() *cobra.Command {
@@ -69,7 +37,7 @@ In a sandbox that forbids ao to write, it prints the memories and says so.`,
 				if started.Context != "" {
 					a.printf("%s\n", started.Context)
 				} else if started.State != codexDisabled {
-					a.printf("ao has no memories for this project yet.\n")
+					a.printf("ao has nothing to recall here.\n")
 				}
 			})
 		},
@@ -87,14 +55,11 @@ that worked in this project since "ao codex start", or else the latest one.
 A repeat does nothing until the session has gone on.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ids, err := a.codexSessionsToStop()
+			begun, threads, err := a.codexSessionsToStop()
 			if err != nil {
 				return err
 			}
-			results := []codexResult{}
-			for _, id := range ids {
-				results = append(results, a.stopCodex(command.Context(), id))
-			}
+			results := a.stopCodexThreads(command.Context(), begun, threads)
 			return a.report(results, func() {
 				if len(results) == 0 {
 					a.printf("No Codex session to close in this project.\n")
@@ -165,29 +130,17 @@ func (a *app) codexNotifyCommand() *cobra.Command {
 // nor shares its fate.
 func (a *app) codexNotify(ctx context.Context, args []string, payload string) error {
 	theirs := func() error { return nil }
-	for i, arg := range args {
-		if arg == "--" && i+1 < len(args) {
-			program := exec.Command(args[i+1], append(args[i+2:len(args):len(args)], payload)...)
-			program.Env, program.Stdout, program.Stderr = a.env.Vars, a.stdout, a.stderr
-			theirs = program.Wait
-			if err := program.Start(); err != nil {
-				theirs = func() error { return err }
-			}
-			break
+	if i := slices.Index(args, "--"); i >= 0 && i+1 < len(args) {
+		program := exec.Command(args[i+1], slices.Concat(args[i+2:], []string{payload})...)
+		program.Env, program.Stdout, program.Stderr = a.env.Vars, a.stdout, a.stderr
+		theirs = program.Wait
+		if err := program.Start(); err != nil {
+			theirs = func() error { return err }
 		}
 	}
-	flags := pflag.NewFlagSet("notify", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	home := flags.String("home", "", "")
-	err := flags.Parse(args)
-	if *home != "" {
-		a.env = a.env.With(machine.HomeVariable, *home)
+	a.endCodexTurn(ctx, contract.Call{Runtime: codexRuntime, Event: contract.Stop, Payload: []byte(payload), Getenv: a.env.Get})
+	if err := theirs(); err != nil {
+		return fmt.Errorf("your notify program: %w", err)
 	}
-	if err == nil {
-		a.endCodexTurn(ctx, contract.Call{Runtime: codexRuntime, Event: contract.Stop, Payload: []byte(payload), Getenv: a.env.Get})
-	}
-	if failure := theirs(); failure != nil {
-		return fmt.Errorf("your notify program: %w", failure)
-	}
-	return err
+	return nil
 }

@@ -34,7 +34,7 @@ when Codex exits. The exit status and the output are Codex's.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			status, err := a.runCodex(command.Context(), args, query)
 			if status != 0 {
-				os.Exit(status)
+				return exitStatus(status)
 			}
 			return err
 		},
@@ -67,9 +67,7 @@ func (a *app) runCodex(ctx context.Context, args []string, query string) (status
 	if listErr != nil {
 		a.warnf("%v", listErr)
 	}
-	for _, id := range slices.Insert(threads, 0, started.SessionID) {
-		a.stopCodex(ctx, id)
-	}
+	a.stopCodexThreads(ctx, started.SessionID, threads)
 	return status, err
 }
 

@@ -11,7 +11,7 @@ import (
 
 // ownNames are the patterns of all that ao keeps in its folders.
 const ownNames = "config.toml hooks.toml namespaces.json* memory.db* hooks.log* *.lock " +
-	"backups code disabled install notices sessions trust"
+	"backups code codex-sessions disabled install notices sessions trust"
 
 func (e Env) ownDirs() []string {
 	dirs := []string{e.ConfigDir(), e.DataDir(), e.StateDir()}
