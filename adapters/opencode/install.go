@@ -27,13 +27,14 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 	// AGENTS.md would hide the CLAUDE.md that OpenCode falls back to (1.19.5).
 	dir := a.Client(t.Host).Dir
 	rules := filepath.ToSlash(filepath.Join(dir, "ao.md"))
+	configs := []string{"opencode.jsonc", "opencode.json", "config.json"}
 	switch t.Scope {
 	case contract.ScopeLocal:
 		return nil, contract.ErrScope
 	case contract.ScopeProject:
-		dir, rules = filepath.Join(t.Project, ".opencode"), ".opencode/ao.md"
+		dir, rules, configs = filepath.Join(t.Project, ".opencode"), ".opencode/ao.md", configs[:2]
 	}
-	config := configFile(t.Files, dir)
+	config := configFile(t.Files, dir, configs)
 	server := struct {
 		Type        string            `json:"type"`
 		Command     []string          `json:"command"`
@@ -49,23 +50,16 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 	}, kit.RulesEntries(t, filepath.Join(dir, "ao.md"))), nil
 }
 
-// configFile picks among the files that OpenCode merges. A list in one hides
-// the same list in those after it here, so ao joins the list that counts, and
-// otherwise takes the weakest file that exists.
-func configFile(files contract.Files, dir string) string {
-	names := []string{"opencode.jsonc", "opencode.json", "config.json"}
-	chosen := filepath.Join(dir, names[1])
-	for i, file := range names {
-		file = filepath.Join(dir, file)
-		if i == 2 && filepath.Base(dir) != name {
-			break // only the global folder has a config.json
-		} else if files.Decode(file, contract.JSONC, new([]string), "instructions") {
+// configFile picks among the files of a folder, which OpenCode merges. A list in
+// one hides the same list in those after it here, so ao joins the list that
+// counts, and starts none in opencode.jsonc, where it would hide the user's next.
+func configFile(files contract.Files, dir string, names []string) string {
+	for _, file := range names {
+		if file = filepath.Join(dir, file); files.Decode(file, contract.JSONC, new([]string), "instructions") {
 			return file
-		} else if files.Bytes(file) != nil {
-			chosen = file
 		}
 	}
-	return chosen
+	return filepath.Join(dir, "opencode.json")
 }
 
 func pluginEntry(t contract.Target, file string) contract.Entry {
