@@ -1,0 +1,161 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+const (
+	maxCauses = 8
+	maxLine   = 2000
+)
+
+// Cause is one error in a command's output.
+type Cause struct {
+	// Line is the error as it was printed, with the lines that complete it.
+	Line string
+	// ID is the same wherever, whenever and by whichever command the error is met.
+	ID string
+	// File is the source file that the error points to, if any.
+	File string
+
+	// message is Line without its location, and test the test that it failed in.
+	message, test string
+}
+
+// Causes returns the distinct errors in the output of a command that failed,
+// the likeliest cause first. There is none when it printed nothing telling.
+func (c Command) Causes(output string) []Cause {
+	r := read(output)
+	found := r.causes
+	for _, weaker := range [][]Cause{r.complaints, r.failedTests, r.last} {
+		if len(found) == 0 {
+			found = weaker
+		}
+	}
+	var causes []Cause
+	for _, cause := range found {
+		cause.ID = c.identify(cause)
+		if len(causes) < maxCauses && !slices.ContainsFunc(causes, func(seen Cause) bool { return seen.ID == cause.ID }) {
+			causes = append(causes, cause)
+		}
+	}
+	return causes
+}
+
+// report is what an output says.
+type report struct {
+	lines int
+	// failed and passed are a tool's own summary. suspect is an error in a form that tools keep for errors.
+	failed, passed, suspect bool
+	// From the surest to the weakest: errors in a known form, lines that sound
+	// like one, names of failed tests, and the last line.
+	causes, complaints, failedTests, last []Cause
+}
+
+func read(output string) report {
+	lines := split(output)
+	r := report{lines: len(lines)}
+	var test string
+	for i, line := range lines {
+		if line == "" {
+			continue
+		}
+		failed := saysFailed(line)
+		r.failed, r.passed = r.failed || failed, r.passed || saysPassed(line)
+		if name, ok := failedTest(line); ok {
+			test = name
+			r.failedTests = append(r.failedTests, Cause{Line: line, message: name + " failed"})
+			if cause, ok := goTestCause(name, lines, i); ok {
+				r.causes = append(r.causes, cause)
+			}
+			continue
+		}
+		if isNoise(line) {
+			continue
+		}
+		if cause, sure := recognise(line, lines[i+1:]); cause.message != "" {
+			if isAssertion(cause.message) {
+				cause.test = test
+			}
+			r.causes, r.suspect = append(r.causes, cause), r.suspect || sure
+		} else if !failed && !isTestLog(line) {
+			r.note(line, lines[i+1:])
+		}
+	}
+	return r
+}
+
+// note keeps a line in no known form, in case nothing better turns up.
+func (r *report) note(line string, rest []string) {
+	cause := Cause{Line: line, message: line}
+	if !soundsWrong(line) {
+		if len(r.last) == 0 || telling(line) > 0 {
+			r.last = append(r.last[:0], cause)
+		}
+		return
+	}
+	if cause = complete(cause, rest); telling(cause.message) > 0 {
+		r.complaints = append(r.complaints, cause)
+	} else if len(r.last) == 0 {
+		r.last = append(r.last, cause)
+	}
+}
+
+// split returns the lines without colours, indentation and task runners' labels.
+func split(output string) []string {
+	lines := strings.Split(strings.TrimRight(Ends(output), "\r\n"), "\n")
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
+		line = uncolour(line[strings.LastIndexByte(line, '\r')+1:])
+		line = strings.TrimSpace(strings.TrimPrefix(line[:min(len(line), maxLine)], "\ufeff"))
+		if label, rest, ok := strings.Cut(line, "] "); ok && strings.HasPrefix(label, "[") && isTaskName(label[1:]) {
+			line = strings.TrimSpace(rest)
+		}
+		lines[i] = line
+	}
+	return lines
+}
+
+// Ends returns the whole lines in the first and last MaxOutput bytes of a text.
+func Ends(text string) string {
+	if len(text) <= 2*MaxOutput {
+		return text
+	}
+	head, tail := text[:MaxOutput], text[len(text)-MaxOutput:]
+	return head[:strings.LastIndexByte(head, '\n')+1] + tail[cmp.Or(strings.IndexByte(tail, '\n')+1, len(tail)):]
+}
+
+func isTaskName(label string) bool {
+	return label != "" && label == strings.ToLower(label) && !isDigit(label[0]) && !strings.Contains(label, " ") && !oneOf(label, "error fatal warn warning")
+}
+
+func uncolour(line string) string {
+	if !strings.Contains(line, "\x1b[") {
+		return line
+	}
+	var plain strings.Builder
+	for i, part := range strings.Split(line, "\x1b[") {
+		if i > 0 {
+			part = part[strings.IndexFunc(part, func(r rune) bool { return r >= '@' })+1:]
+		}
+		plain.WriteString(part)
+	}
+	return plain.String()
+}
+
+// isNoise recognises progress, stack frames, warnings and what wrappers add to another tool's error.
+func isNoise(line string) bool {
+	return hasPrefix(line, "=== ", "--- PASS", "--- SKIP", "ok ", "? ", "# ", "$ ", "> ", "at ", "File \"", "raise ", "throw ", "{", "[{", "✓", "✔",
+		"warning", "Warning", "WARN", "[WARN", "[INFO", "npm warn", "npm WARN", "note:", "hint:", "help:", "Node.js v", "collect2:",
+		"error: could not compile", "error: aborting due to", "error: test failed", "error Command failed", "For more information",
+		"npm error code", "npm ERR! code", "npm error A complete log", "npm ERR! A complete log", "npm error Lifecycle", "npm ERR! Test failed",
+		"[ERROR] COMPILATION ERROR", "[ERROR] Tests run", "[ERROR] Failures", "ERROR collecting", "ImportError while", "During handling of", "Error Trace:") ||
+		containsAny(line, ": warning: ", ": note: ", "Warning: ", "linker command failed") || strings.HasSuffix(line, "task failed")
+}
+
+func soundsWrong(line string) bool {
+	return containsAny(strings.ToLower(line), "error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such",
+		"denied", "refused", "rejected", "invalid", "unknown", "unexpected", "missing", "mismatch", "not set", "is not", "does not", "timed out", "conflict", "required", "must ")
+}
