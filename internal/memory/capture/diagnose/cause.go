@@ -159,3 +159,11 @@ func soundsWrong(line string) bool {
 	return containsAny(strings.ToLower(line), "error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such",
 		"denied", "refused", "rejected", "invalid", "unknown", "unexpected", "missing", "mismatch", "not set", "is not", "does not", "timed out", "conflict", "required", "must ")
 }
+
+// Incidental reports whether the error is of a kind that half-finished work
+// gives as a matter of course, and that says itself what to do.
+func (c Cause) Incidental() bool {
+	return containsAny(strings.ToLower(c.message), "not used", "unused", "never used", "undefined", "not defined", "undeclared", "cannot find symbol",
+		"cannot find name", "cannot find value", "cannot find function", "redeclared", "already declared", "syntax error", "syntaxerror", "arguments in call", "return values",
+		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables")
+}

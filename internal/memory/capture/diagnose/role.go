@@ -36,7 +36,9 @@ const (
 
 func roleOf(call Call) Role {
 	program, verbs := call.program(), call.verbs()
-	hasVerb := func(list string) bool { return slices.ContainsFunc(verbs, func(v string) bool { return oneOf(v, list) }) }
+	hasVerb := func(list string) bool {
+		return slices.ContainsFunc(verbs, func(v string) bool { return oneOf(v, list) })
+	}
 	switch {
 	case program == "ao":
 		return Own
@@ -103,9 +105,6 @@ func (c Call) Verifies() bool {
 			oneOf(c.program(), "make tsc jest mocha mypy pyright ruff flake8 tox nox mvn mvnw gradle gradlew gcc g++ cc clang javac rustc"))
 }
 
-// Bookkeeping reports whether the call only records or publishes work.
-func (c Call) Bookkeeping() bool { return c.Role == Runs && oneOf(c.program(), "git gh glab exit") }
-
 // CommitMessage returns the message that the call gives to `git commit`.
 func (c Call) CommitMessage() string {
 	if verbs := c.verbs(); c.program() != "git" || len(verbs) == 0 || verbs[0] != "commit" {
@@ -124,3 +123,9 @@ func (c Call) CommitMessage() string {
 }
 
 func isMessageFlag(arg string) bool { return oneOf(arg, "-m -am -qm -sm --message") }
+
+// Prepares reports whether a call of unknown effect might leave behind what another needs.
+func (c Call) Prepares() bool {
+	name := strings.ToLower(c.program() + " " + strings.Join(c.verbs(), " "))
+	return c.Role == Runs && !oneOf(c.program(), "git gh glab exit curl") && !containsAny(name, "test", "lint", "check", "spec", " vet", "go build", "go run")
+}

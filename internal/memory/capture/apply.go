@@ -1,0 +1,166 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/store"
+)
+
+// Learned counts what lessons changed in the store.
+type Learned struct {
+	// Memories is how many were added. The others count additions and updates by kind.
+	Memories     int `json:"memories"`
+	Fixes        int `json:"fixes"`
+	OpenErrors   int `json:"open_errors"`
+	Instructions int `json:"instructions"`
+	Decisions    int `json:"decisions"`
+	Handoffs     int `json:"handoffs"`
+}
+
+// Add adds other's counts to l.
+func (l *Learned) Add(other Learned) {
+	l.Memories += other.Memories
+	l.Fixes += other.Fixes
+	l.OpenErrors += other.OpenErrors
+	l.Instructions += other.Instructions
+	l.Decisions += other.Decisions
+	l.Handoffs += other.Handoffs
+}
+
+// Learner writes lessons to a store.
+type Learner struct {
+	Env   machine.Env
+	Store *store.Store
+	// Guard, if set, is asked before each write, and its error prevents it.
+	Guard func() error
+}
+
+// Apply writes lessons in one transaction.
+func (l Learner) Apply(ctx context.Context, lessons []Lesson) (Learned, error) {
+	if len(lessons) == 0 {
+		return Learned{}, nil
+	}
+	return l.write(ctx, lessons, nil)
+}
+
+func (l Learner) write(ctx context.Context, lessons []Lesson, also func(*store.Tx) error) (learned Learned, err error) {
+	if l.Guard != nil {
+		if err := l.Guard(); err != nil {
+			return learned, err
+		}
+	}
+	err = l.Store.Write(ctx, func(tx *store.Tx) error {
+		w := &writer{tx: tx}
+		for i, lesson := range lessons {
+			if err := w.apply(lesson, lessons[i+1:]); err != nil && !errors.Is(err, store.ErrEmpty) {
+				return err
+			}
+		}
+		for _, namespace := range w.touched {
+			if err := w.tidy(l.Env, namespace); err != nil {
+				return err
+			}
+		}
+		if learned = w.learned; also != nil {
+			return also(tx)
+		}
+		return nil
+	})
+	if err != nil {
+		return Learned{}, err
+	}
+	return learned, nil
+}
+
+// writer applies lessons within one transaction.
+type writer struct {
+	tx      *store.Tx
+	learned Learned
+	// touched are the namespaces whose open errors may have changed.
+	touched []string
+}
+
+func (w *writer) apply(l Lesson, later []Lesson) error {
+	if first, err := w.firstSight(l); !first {
+		return err
+	}
+	if l.Note == nil && l.APIError == nil && !slices.Contains(w.touched, l.Namespace) {
+		w.touched = append(w.touched, l.Namespace)
+	}
+	switch {
+	case l.Failed != nil:
+		return w.failed(l, endsInNothing(l.Failed.Failure, later))
+	case l.Closed != nil:
+		return w.closed(l)
+	case l.Passed != nil:
+		return w.passed(l)
+	case l.Note != nil:
+		return w.note(l)
+	case l.Handoff != nil:
+		return w.handoff(l)
+	case l.APIError != nil:
+		return w.apiFailed(l)
+	}
+	return nil
+}
+
+// firstSight records a lesson's step, and reports whether it is new.
+func (w *writer) firstSight(l Lesson) (bool, error) {
+	if l.Step == "" {
+		return true, nil
+	}
+	var about string
+	switch {
+	case l.Failed != nil:
+		about = "failed " + l.Failed.IDs[0]
+	case l.Closed != nil:
+		about = "closed " + l.Closed.IDs[0]
+	}
+	result, err := w.tx.Exec("INSERT OR IGNORE INTO capture_steps VALUES (?)", digest(l.Namespace, l.Step, about))
+	if err != nil {
+		return false, err
+	}
+	added, err := result.RowsAffected()
+	return added > 0, err
+}
+
+// timeOf is when a lesson happened, for a transcript that does not say too.
+func (w *writer) timeOf(l Lesson) time.Time { return cmp.Or(l.At, w.tx.Now()) }
+
+func (w *writer) add(l Lesson, n Note) (store.Memory, bool, error) {
+	m, added, err := w.tx.Add(store.Memory{
+		Namespace: l.Namespace, Session: l.Session, Origin: store.FromCapture, Created: w.timeOf(l),
+		Key: n.Key, Text: n.Text, Tags: n.Tags, Files: n.Files,
+	})
+	if added {
+		w.learned.Memories++
+	}
+	return m, added, err
+}
+
+func (w *writer) note(l Lesson) error {
+	m, added, err := w.add(l, *l.Note)
+	if added && m.Has(store.TagCandidate) {
+		w.learned.Instructions++
+	} else if added && m.Has(store.TagDecision) {
+		w.learned.Decisions++
+	}
+	return err
+}
+
+func (w *writer) handoff(l Lesson) error {
+	m, added, err := w.add(l, *l.Handoff)
+	if err != nil || !added && (w.timeOf(l).Before(m.Updated) || m.Session == l.Session && (m.Archived || m.Text == l.Handoff.Text)) {
+		return err
+	}
+	w.learned.Handoffs++
+	_, err = w.tx.Update(m.ID, func(m *store.Memory) {
+		m.Text, m.Session, m.Updated, m.Archived = l.Handoff.Text, l.Session, w.timeOf(l), false
+	})
+	return err
+}

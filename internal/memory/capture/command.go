@@ -1,0 +1,230 @@
+package capture
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/memory/capture/diagnose"
+)
+
+const (
+	maxCommand = 16 << 10
+	maxCause   = 260
+	// midChange is how many edits into a turn an error is likely the agent's own doing.
+	midChange = 3
+	// movedOn is how many steps after a one-off command failed it is taken as given up.
+	movedOn = 12
+)
+
+// pending is an error of this session whose command has not passed yet.
+type pending struct {
+	Failure
+	// N and At are the step at which it was last seen.
+	N  int       `json:"n"`
+	At time.Time `json:"at,omitzero"`
+	// Gone is the step at which its command first failed without it.
+	Gone int `json:"gone,omitempty"`
+	// Left are the indexes of the checks that have yet to pass.
+	Left []int `json:"left"`
+	// Verifies is set when the command is a test, a linter or a build.
+	Verifies bool `json:"verifies,omitempty"`
+}
+
+func (s *Session) command(step contract.Step, name string, awaits Awaits) {
+	tool := step.Tool
+	command := diagnose.Parse(safe(tool.Command, maxCommand), s.Cwd)
+	if command.Has(diagnose.Own) {
+		return
+	}
+	ending := diagnose.Unreported
+	if step.Failed || tool.ExitCode != nil && *tool.ExitCode != 0 {
+		ending = diagnose.NonZero
+	} else if tool.ExitCode != nil {
+		ending = diagnose.Zero
+	}
+	verdict := command.Judge(ending, tool.Output)
+	if command.Has(diagnose.Runs) || command.Has(diagnose.Changes) {
+		s.Turn.Commands++
+		s.Did = s.describe(command.Targets())
+	}
+	if verdict != diagnose.Failed || command.Has(diagnose.Runs) {
+		s.noteChanges(command)
+	}
+	switch verdict {
+	case diagnose.Failed:
+		s.failed(command, tool.Output, name)
+	case diagnose.Passed:
+		s.passed(command, name, awaits)
+	}
+	if verdict != diagnose.Failed {
+		s.noteRuns(command)
+	}
+	s.giveUp(func(p pending) bool { return !p.Verifies && s.Steps-p.N > movedOn && len(s.workAfter(p.N, 0)) == 0 })
+}
+
+// noteChanges records the parts of a command that change something.
+func (s *Session) noteChanges(command diagnose.Command) {
+	for _, call := range command.Calls {
+		switch {
+		case call.Role != diagnose.Changes:
+		case call.Writes != "" && call.Input != "":
+			file := call.Writes
+			if !isOutside(file) {
+				file = path.Join(call.Dir, file)
+			}
+			s.changed(contract.Change{Path: file, New: call.Input})
+		default:
+			s.act(Action{Command: s.describe([]diagnose.Call{call})})
+		}
+	}
+}
+
+// noteRuns records commits, and the commands that may have changed something.
+func (s *Session) noteRuns(command diagnose.Command) {
+	for _, call := range command.Calls {
+		if message := call.CommitMessage(); message != "" {
+			s.committed(message)
+		} else if call.Prepares() && len(s.Open) > 0 {
+			s.act(Action{Command: s.describe([]diagnose.Call{call}), Unsure: true})
+		}
+	}
+}
+
+func (s *Session) describe(calls []diagnose.Call) string {
+	var parts []string
+	for _, call := range calls {
+		parts = append(parts, call.String())
+	}
+	return clip(strings.Join(strings.Fields(s.Relative(strings.Join(parts, " && "))), " "), 140)
+}
+
+func (s *Session) checks(calls []diagnose.Call) (checks []diagnose.Check) {
+	for _, call := range calls {
+		checks = append(checks, call.Check(s.Relative))
+	}
+	return checks
+}
+
+func (s *Session) failed(command diagnose.Command, output, name string) {
+	if hasPrivate(output) {
+		output = safe(output, len(output))
+	}
+	causes, targets := command.Causes(withoutBlocks(output)), command.Targets()
+	failure := Failure{Command: s.describe(targets), Checks: s.checks(targets), Minor: targets[0].Role == diagnose.Views}
+	for _, cause := range causes {
+		failure.IDs = append(failure.IDs, cause.ID)
+	}
+	verifies := slices.ContainsFunc(targets, diagnose.Call.Verifies)
+	if verifies {
+		s.Verified = ""
+	}
+	for i := range s.Open {
+		switch p := &s.Open[i]; {
+		case slices.Contains(failure.IDs, p.IDs[0]) && p.IDs[0] != failure.IDs[0]:
+			p.N, p.Gone = s.Steps, 0
+		case p.Gone == 0 && len(s.workAfter(p.N, 0)) > 0 && slices.ContainsFunc(p.Checks, coveredBy(failure.Checks)):
+			p.Gone = s.Steps
+		}
+	}
+	if len(causes) == 0 {
+		return
+	}
+	failure.Cause, failure.File = line(s.Relative(causes[0].Line), maxCause), line(strings.TrimPrefix(s.Relative(causes[0].File), "./"), 200)
+	failure.Slip = s.Turn.Edits >= midChange && causes[0].Incidental()
+	lesson := Failed{Failure: failure}
+	if i := slices.IndexFunc(s.Open, func(p pending) bool { return p.IDs[0] == failure.IDs[0] }); i >= 0 {
+		lesson.Tried, lesson.Since = s.workAfter(s.Open[i].N, 0), s.Open[i].At
+		failure.Slip = s.Open[i].Slip
+		s.Open = slices.Delete(s.Open, i, i+1)
+	}
+	s.teach(Lesson{Step: name, Failed: &lesson})
+	entry := pending{Failure: failure, N: s.Steps, At: s.At, Verifies: verifies}
+	for i := range failure.Checks {
+		entry.Left = append(entry.Left, i)
+	}
+	s.Open = last(append(s.Open, entry), maxOpen)
+}
+
+func coveredBy(passes []diagnose.Check) func(diagnose.Check) bool {
+	return func(failed diagnose.Check) bool {
+		return slices.ContainsFunc(passes, func(pass diagnose.Check) bool { return pass.Covers(failed) })
+	}
+}
+
+func (s *Session) passed(command diagnose.Command, name string, awaits Awaits) {
+	by := s.describe(command.Targets())
+	if slices.ContainsFunc(command.Calls, diagnose.Call.Verifies) {
+		s.Verified = by
+	}
+	if len(s.Open) == 0 && len(command.Calls) > 0 && command.Targets()[0].Role == diagnose.Views {
+		return
+	}
+	checks := s.checks(command.Calls)
+	closed := false
+	var open []pending
+	for _, p := range s.Open {
+		if p.Left = slices.DeleteFunc(p.Left, func(i int) bool { return coveredBy(checks)(p.Checks[i]) }); len(p.Left) > 0 {
+			open = append(open, p)
+			continue
+		}
+		closed = true
+		s.teach(Lesson{Step: name, Closed: &Closed{Failure: p.Failure, Work: s.fixOf(p, checks), By: by}})
+	}
+	s.Open = open
+	if slices.ContainsFunc(checks, func(c diagnose.Check) bool { return awaits(c.Key()) }) {
+		pass := Passed{Checks: checks, By: by}
+		if !closed { // work that explains this session's own error explains no other
+			pass.Work = slices.Clone(s.Work)
+		}
+		s.teach(Lesson{Step: name, Passed: &pass})
+	}
+}
+
+// workAfter returns what was done after one step and, unless it is 0, up to another.
+func (s *Session) workAfter(from, to int) []Action {
+	return slices.DeleteFunc(slices.Clone(s.Work), func(a Action) bool { return a.N <= from || to > 0 && a.N > to })
+}
+
+// fixOf returns what was done between the last sight of an error and its going.
+// Whatever was tried before that did not work.
+func (s *Session) fixOf(p pending, passes []diagnose.Check) []Action {
+	work := s.workAfter(p.N, p.Gone)
+	if p.Gone > 0 {
+		// Another error may only have hidden this one, so later changes to the same files count too.
+		for _, later := range s.workAfter(p.Gone, 0) {
+			if later.File != "" && slices.ContainsFunc(work, func(a Action) bool { return a.File == later.File }) {
+				work = append(work, later)
+			}
+		}
+	}
+	work = slices.DeleteFunc(work, func(a Action) bool { return a.Command == p.Command })
+	for _, pass := range passes {
+		if i := slices.IndexFunc(p.Checks, pass.Covers); i >= 0 && len(pass.AddedEnv(p.Checks[i])) > 0 {
+			work = append(work, Action{Command: clip("export "+strings.Join(pass.AddedEnv(p.Checks[i]), " "), 140)})
+			break
+		}
+	}
+	return netWork(work)
+}
+
+// giveUp closes, without a fix, the errors that drop picks.
+func (s *Session) giveUp(drop func(pending) bool) {
+	s.Open = slices.DeleteFunc(s.Open, func(p pending) bool {
+		if !drop(p) {
+			return false
+		}
+		s.teach(Lesson{Step: s.stepName("given up", p.At.String()), Closed: &Closed{Failure: p.Failure}})
+		return true
+	})
+}
+
+// Settle closes the errors met since a step, such as that at which a task now done was taken on.
+func (s *Session) Settle(since int) { s.giveUp(func(p pending) bool { return p.N > since }) }
+
+// Failing reports whether a test or a build of this session failed when it last ran.
+func (s *Session) Failing() bool {
+	return slices.ContainsFunc(s.Open, func(p pending) bool { return p.Verifies })
+}

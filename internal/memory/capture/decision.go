@@ -1,0 +1,79 @@
+package capture
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/internal/memory/store"
+)
+
+const (
+	maxDecision = 480
+
+	decisions = "i chose|we chose|i decided|we decided|i went with|we went with|i opted|we opted|i settled on|i picked|decided to|decided against"
+	diagnoses = "root cause|the root cause was|the root cause is|the cause was|the bug was|the problem was|the issue was"
+	reasons   = "because|since|so that|so|otherwise|instead of|rather than|to avoid|would|previously|which meant|caused"
+)
+
+// conclude learns from the message that ends a turn.
+func (s *Session) conclude(message string) {
+	message = s.Relative(message)
+	s.Said, s.Unsaved = excerpt(message, 400), true
+	kept := 0
+	for _, paragraph := range paragraphs(message) {
+		all := sentences(paragraph)
+		for i, sentence := range all {
+			label := s.finding(sentence)
+			// A sentence that ends in a colon leans on a list or on code that is not kept.
+			if label == "" || kept == 2 || strings.ContainsAny(sentence[len(sentence)-1:], ":?") {
+				continue
+			}
+			text := excerpt(strings.Join(all[i:min(i+3, len(all))], " "), maxDecision)
+			if !strings.HasPrefix(strings.ToLower(text), strings.ToLower(label)) {
+				text = label + ": " + text
+			}
+			s.decided(text, plain(sentence), s.Turn.Files)
+			kept++
+			break
+		}
+	}
+}
+
+// finding names what a sentence of the agent's states, if that is worth keeping.
+func (s *Session) finding(sentence string) string {
+	words := plain(sentence)
+	_, diagnosed := opens(words, diagnoses)
+	switch {
+	case countWords(words) < 2*minWords || says(words, hedges+"|likely|might|if you"):
+	case strings.HasPrefix(sentence, "Decision:") || says(words, decisions) && says(words, reasons+"|over"):
+		return "Decision"
+	// A diagnosis is a guess until a change has been seen to work.
+	case diagnosed && s.Turn.Edits > 0 && s.Verified != "" && namesCode(sentence):
+		return "Root cause"
+	}
+	return ""
+}
+
+// committed keeps a commit message that says why, with the files it is about:
+// git has it too, but does not bring it up before the next edit.
+func (s *Session) committed(message string) {
+	files := s.Uncommitted
+	s.Uncommitted = nil
+	subject, body, _ := strings.Cut(message, "\n")
+	why := slices.DeleteFunc(paragraphs(body), isTrailer)
+	text := excerpt(strings.Join(why, "\n\n"), maxDecision)
+	if words := plain(text); countWords(words) >= 4*minWords && says(words, reasons) {
+		subject = strings.TrimRight(clip(subject, 100), ".")
+		s.decided("Decision: "+subject+". "+text, plain(subject), files)
+	}
+}
+
+func isTrailer(paragraph string) bool {
+	key, _, _ := strings.Cut(paragraph, " ")
+	return strings.HasSuffix(key, ":") && strings.Contains(key, "-") || strings.Contains(paragraph, "Generated with")
+}
+
+func (s *Session) decided(text, words string, files []string) {
+	s.keep(text, words, files, store.TagDecision)
+	s.Decisions = remember(s.Decisions, clip(strings.TrimPrefix(text, "Decision: "), 160), maxDecisions)
+}

@@ -1,0 +1,109 @@
+package capture
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/memory/text"
+)
+
+const (
+	// maxEdit is how much of each side of a change is compared.
+	maxEdit = 32 << 10
+	maxGist = 140
+)
+
+func (s *Session) edit(tool *contract.Tool) {
+	changes := tool.Changes
+	if len(changes) == 0 {
+		for _, file := range tool.Paths {
+			changes = append(changes, contract.Change{Path: file})
+		}
+	}
+	for _, change := range changes[:min(len(changes), maxWork/2)] {
+		s.changed(change)
+	}
+}
+
+func (s *Session) changed(change contract.Change) {
+	file := line(s.Relative(change.Path), 200)
+	action := Action{File: file}
+	if !holdsSecrets(file) {
+		action.Old, action.New = gist(change.Old, change.New)
+	}
+	s.Did = "edited " + file
+	// Plans and scratch files outside the project are no part of the work, unless an error is waiting for them.
+	if !isOutside(file) {
+		s.Turn.Edits++
+		s.Files, s.Uncommitted, s.Verified = remember(s.Files, file, maxFiles), remember(s.Uncommitted, file, 8), ""
+		s.Turn.Files = remember(s.Turn.Files, file, 8)
+	} else if len(s.Open) == 0 {
+		return
+	}
+	s.act(action)
+}
+
+func isOutside(file string) bool { return strings.HasPrefix(file, "/") || strings.Contains(file, ":/") }
+
+func holdsSecrets(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return strings.HasPrefix(name, ".env") || strings.HasPrefix(name, "id_") ||
+		slices.Contains([]string{".env", ".pem", ".key", ".p12", ".netrc", ".npmrc", ".pgpass"}, path.Ext(name)) ||
+		path.Ext(name) == "" && containsAny(name, "secret", "credential", "token", "password")
+}
+
+// gist returns the first lines that a change took out and put in.
+func gist(before, after string) (removed, added string) {
+	old, now := editLines(before), editLines(after)
+	removed, added = distinct(old, now), distinct(now, old)
+	// Two long lines that begin alike are shown from where they part.
+	same := 0
+	for same < min(len(removed), len(added)) && removed[same] == added[same] {
+		same++
+	}
+	if cut := strings.LastIndexAny(removed[:max(0, same-30)], " (,"); cut > 0 && max(len(removed), len(added)) > maxGist {
+		removed, added = "…"+removed[cut+1:], "…"+added[cut+1:]
+	}
+	return clip(removed, maxGist), clip(added, maxGist)
+}
+
+func editLines(side string) []string {
+	if hasPrivate(side) || strings.Contains(text.Head(side, maxEdit), "PRIVATE KEY") {
+		side = safe(side, maxEdit)
+	}
+	var lines []string
+	for l := range strings.Lines(text.Head(side, maxEdit)) {
+		if l = strings.TrimSpace(l); l != "" {
+			lines = append(lines, l)
+		}
+	}
+	return lines
+}
+
+// distinct joins the first lines of some that are not among others. Comments
+// and lone brackets count only when there is nothing else.
+func distinct(some, others []string) string {
+	known := make(map[string]bool, len(others))
+	for _, l := range others {
+		known[l] = true
+	}
+	var code, rest []string
+	for _, l := range some {
+		switch {
+		case known[l]:
+		case hasPrefix(l, "//", "# ", "#!", "/*", "* ", "package ") || strings.Trim(l, "{}()[];,") == "":
+			rest = append(rest, l)
+		default:
+			code = append(code, l)
+		}
+		if len(code) == 3 {
+			break
+		}
+	}
+	if len(code) == 0 {
+		code = rest[:min(len(rest), 1)]
+	}
+	return line(strings.Join(code, "\n"), 600)
+}

@@ -1,0 +1,259 @@
+package capture
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/capture/diagnose"
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/statefile"
+)
+
+const (
+	// openAge is how long work may go on in a project before an error that nobody has met again is put away.
+	openAge = 3 * 24 * time.Hour
+	// maxAwaited is how many open errors of a namespace another session can close.
+	maxAwaited = 200
+)
+
+func errorKey(identity string) string { return "error:" + identity }
+
+// known is an error's memory with its row in capture_errors.
+type known struct {
+	store.Memory
+	checks  []diagnose.Check
+	at      time.Time
+	retired bool
+}
+
+func (k known) fixed() bool { return k.Has(store.TagFixed) }
+
+// forgotten is an error whose memory a person archived. It stays that way.
+func (k known) forgotten() bool { return k.Archived && !k.retired }
+
+func (w *writer) find(namespace, identity string) (k known, found bool, err error) {
+	m, found, err := w.tx.ByKey(namespace, errorKey(identity))
+	if !found {
+		return k, false, err
+	}
+	k, err = w.detail(m)
+	return k, err == nil, err
+}
+
+func (w *writer) detail(m store.Memory) (known, error) {
+	k := known{Memory: m}
+	var checks []byte
+	at := m.Updated.UnixMilli()
+	err := w.tx.QueryRow("SELECT checks, at, retired FROM capture_errors WHERE memory_id = ?", m.ID).Scan(&checks, &at, &k.retired)
+	if k.at = time.UnixMilli(at); errors.Is(err, sql.ErrNoRows) { // an imported memory
+		return k, nil
+	} else if err != nil {
+		return k, err
+	}
+	return k, json.Unmarshal(checks, &k.checks)
+}
+
+func (w *writer) save(k known) error {
+	checks, err := json.Marshal(k.checks)
+	if err != nil {
+		return err
+	}
+	if _, err = w.tx.Exec("REPLACE INTO capture_errors VALUES (?, ?, ?, ?)", k.ID, string(checks), k.at.UnixMilli(), k.retired); err != nil {
+		return err
+	}
+	_, err = w.tx.Update(k.ID, func(m *store.Memory) { *m = k.Memory })
+	return err
+}
+
+// retag swaps an error's state and keeps the tags that a person added.
+func (k *known) retag(state ...string) {
+	own := slices.DeleteFunc(slices.Clone(k.Tags), func(tag string) bool {
+		return slices.Contains([]string{store.TagError, store.TagOpen, store.TagFixed, store.TagSolution}, tag)
+	})
+	k.Tags = slices.Concat([]string{store.TagError}, state, own)
+}
+
+// Fixes returns the known fixes for the errors in a lesson.
+func Fixes(tx *store.Tx, l Lesson) (fixes []store.Memory, err error) {
+	for _, identity := range l.Failed.IDs {
+		m, found, err := tx.ByKey(l.Namespace, errorKey(identity))
+		if err != nil {
+			return nil, err
+		}
+		if found && m.Has(store.TagFixed) && m.Current(tx.Now()) && m.Maturity != store.AntiPattern {
+			fixes = append(fixes, m)
+		}
+	}
+	return fixes, nil
+}
+
+// endsInNothing reports whether the same batch goes on to close an error with
+// no fix worth keeping, so that it need not be opened at all.
+func endsInNothing(f Failure, later []Lesson) bool {
+	i := slices.IndexFunc(later, func(l Lesson) bool { return l.Closed != nil && l.Closed.IDs[0] == f.IDs[0] })
+	return i >= 0 && !later[i].Closed.teaches()
+}
+
+func (c *Closed) teaches() bool {
+	return len(c.Work) > 0 && !c.Slip && (!c.Minor || slices.ContainsFunc(c.Work, func(a Action) bool { return a.names(c.Cause) }))
+}
+
+func (w *writer) open(l Lesson, f Failure) (known, error) {
+	m, _, err := w.add(l, Note{Key: errorKey(f.IDs[0]), Text: f.heading(), Tags: []string{store.TagError, store.TagOpen}, Files: []string{f.File}})
+	return known{Memory: m, checks: f.Checks, at: w.timeOf(l)}, err
+}
+
+func (w *writer) failed(l Lesson, fleeting bool) error {
+	f := l.Failed
+	k, found, err := w.find(l.Namespace, f.IDs[0])
+	switch {
+	case err != nil || !found && (f.Minor || fleeting) || k.forgotten() || w.timeOf(l).Before(k.at):
+		return err
+	case !found:
+		if k, err = w.open(l, f.Failure); err != nil {
+			return err
+		}
+		w.learned.OpenErrors++
+		return w.save(k)
+	}
+	if f.Since.IsZero() {
+		if err := w.repeated(l, k.fixed()); err != nil {
+			return err
+		}
+	}
+	if k.fixed() {
+		// A known error that comes back has not yet proved its fix wrong. One that outlasts a change has.
+		if len(f.Tried) == 0 || f.Since.Before(k.at) && !f.Since.IsZero() {
+			return nil
+		}
+		if err := w.fixFailed(l, k); err != nil {
+			return err
+		}
+		k.Text = reopenedText(k.Text)
+		k.retag(store.TagOpen)
+	}
+	k.checks, k.at, k.Updated, k.retired, k.Archived = f.Checks, w.timeOf(l), w.timeOf(l), false, false
+	return w.save(k)
+}
+
+func (w *writer) closed(l Lesson) error {
+	c := l.Closed
+	if len(c.Work) > 0 {
+		if err := w.fixesHeld(l); err != nil {
+			return err
+		}
+	}
+	k, found, err := w.find(l.Namespace, c.IDs[0])
+	// A fix from before the error was last seen is news, unless a fix has since failed.
+	stale := w.timeOf(l).Before(k.at)
+	switch {
+	case err != nil || k.forgotten() || k.fixed() || stale && strings.Contains(k.Text, triedLabel):
+		return err
+	case !c.teaches():
+		if !found || stale {
+			return nil
+		}
+		return w.retire(k)
+	case !found:
+		if k, err = w.open(l, c.Failure); err != nil {
+			return err
+		}
+	}
+	return w.fix(l, k, c.heading(), c.Work, c.By)
+}
+
+func (w *writer) fix(l Lesson, k known, heading string, work []Action, by string) error {
+	if !k.Archived {
+		w.learned.OpenErrors = max(0, w.learned.OpenErrors-1)
+	}
+	w.learned.Fixes++
+	k.Text, k.Files = fixedText(heading, work, by), last(filesOf(work), 8)
+	k.retag(store.TagFixed, store.TagSolution)
+	k.at, k.Updated, k.retired, k.Archived = w.timeOf(l), w.timeOf(l), false, false
+	return w.save(k)
+}
+
+// retire puts away an error that is over without a fix. It comes back if the error does.
+func (w *writer) retire(k known) error {
+	if k.Archived {
+		return nil
+	}
+	w.learned.OpenErrors = max(0, w.learned.OpenErrors-1)
+	k.retired, k.Archived = true, true
+	return w.save(k)
+}
+
+func (w *writer) openErrors(namespace string) (open []known, err error) {
+	list, err := w.tx.List(store.Filter{Scope: store.Scope{Namespace: namespace}, Tags: []string{store.TagOpen, store.TagError}, Limit: maxAwaited})
+	for _, m := range list {
+		if m.Namespace == namespace && m.Origin == store.FromCapture && err == nil {
+			var k known
+			k, err = w.detail(m)
+			open = append(open, k)
+		}
+	}
+	return open, err
+}
+
+// passed closes the errors that other sessions left open for a command. This
+// session never saw them fail, so its work is a fix only where that is plain.
+func (w *writer) passed(l Lesson) error {
+	open, err := w.openErrors(l.Namespace)
+	open = slices.DeleteFunc(open, func(k known) bool {
+		return len(k.checks) == 0 || w.timeOf(l).Before(k.at) ||
+			slices.ContainsFunc(k.checks, func(c diagnose.Check) bool { return !coveredBy(l.Passed.Checks)(c) })
+	})
+	for i, k := range open {
+		heading, _, _ := strings.Cut(k.Text, "\n")
+		work := netWork(slices.DeleteFunc(slices.Clone(l.Passed.Work), func(a Action) bool {
+			return a.Unsure || !a.At.IsZero() && a.At.Before(k.at) || a.Command == l.Passed.By
+		}))
+		// Only the command's latest error can still have been there.
+		if i == 0 && len(work) > 0 && len(work) <= smallChange && w.timeOf(l).Sub(k.at) < openAge {
+			err = cmp.Or(err, w.fix(l, k, heading, work, l.Passed.By))
+		} else {
+			err = cmp.Or(err, w.retire(k))
+		}
+	}
+	return err
+}
+
+// tidy puts away the open errors that work has long since left behind, and
+// lists the commands of the others in a file, so that a command which passes
+// need not open the store to learn that it closes nothing.
+func (w *writer) tidy(env machine.Env, namespace string) error {
+	open, err := w.openErrors(namespace)
+	if err != nil {
+		return err
+	}
+	handoff, _, err := w.tx.ByKey(namespace, HandoffKey)
+	var keys []string
+	for _, k := range open {
+		if handoff.Updated.Sub(k.at) > openAge {
+			err = cmp.Or(err, w.retire(k))
+		} else if len(k.checks) > 0 {
+			keys = append(keys, k.checks[len(k.checks)-1].Key())
+		}
+	}
+	if !slices.Equal(keys, statefile.Read[[]string](awaitedDir(env), namespace)) {
+		// Without the file, an error is still closed by any session that sees it fail.
+		_ = statefile.Update(awaitedDir(env), namespace, func(saved *[]string) { *saved = keys })
+	}
+	return err
+}
+
+func awaitedDir(env machine.Env) string { return filepath.Join(env.StateDir(), "open-errors") }
+
+// Awaited reads, when first asked, which commands have open errors in a namespace.
+func Awaited(env machine.Env, namespace func() string) Awaits {
+	keys := sync.OnceValue(func() []string { return statefile.Read[[]string](awaitedDir(env), namespace()) })
+	return func(key string) bool { return slices.Contains(keys(), key) }
+}

@@ -1,0 +1,188 @@
+package capture
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/redact"
+)
+
+// batch is how many lessons share a transaction, which hooks may have to wait for.
+const batch = 200
+
+// Source is a transcript to learn from.
+type Source struct {
+	Path   string
+	Reader contract.TranscriptReader
+	// SessionID stands in where the transcript names none.
+	SessionID string
+	// Namespace says where the lessons of a session that works in a folder go.
+	Namespace func(cwd string) string
+	// Until, if set, is when to stop reading. The next run goes on from there.
+	Until time.Time
+	// Progress, if set, is told how many more bytes are done.
+	Progress func(bytes int64)
+}
+
+// Forged is what one reading of a transcript did.
+type Forged struct {
+	Learned
+	Steps int `json:"steps"`
+	// Damaged counts the lines skipped because they did not parse.
+	Damaged int `json:"damaged_lines"`
+	// Partial is set when the reading stopped before the end.
+	Partial bool `json:"-"`
+	// Session is the state at the end of what was read.
+	Session Session `json:"-"`
+}
+
+// progress is how far a transcript has been read.
+type progress struct {
+	Cursor contract.Cursor `json:"cursor"`
+	// Mark digests the bytes around the start and the cursor, to notice another file under the same name.
+	Mark    string  `json:"mark"`
+	Session Session `json:"session"`
+}
+
+// Forge learns from the part of a transcript that has not been read yet.
+func (l Learner) Forge(ctx context.Context, source Source) (Forged, error) {
+	file, err := os.Open(source.Path)
+	if err != nil {
+		return Forged{}, err
+	}
+	defer file.Close()
+	at, err := store.View(ctx, l.Store, func(tx *store.Tx) (progress, error) { return loadProgress(tx, source.Path) })
+	if err != nil {
+		return Forged{}, err
+	}
+	if at.Mark != mark(file, at.Cursor.Offset) {
+		at = progress{}
+	}
+	in := &feed{ctx: ctx, source: source, file: file, offset: at.Cursor.Offset}
+	in.report(at.Cursor.Offset)
+	f := &forging{Learner: l, source: source, session: &at.Session}
+	cursor, err := source.Reader.ReadTranscript(in, at.Cursor, func(step contract.Step) error { return f.step(ctx, step) })
+	if err != nil {
+		return f.result, fmt.Errorf("%s: %w", source.Path, err)
+	}
+	f.result.Damaged, f.result.Partial = cursor.Damaged-at.Cursor.Damaged, in.cut
+	if cursor.Offset != at.Cursor.Offset {
+		at.Session.Save()
+		at.Cursor, at.Mark = cursor, mark(file, cursor.Offset)
+		err = f.flush(ctx, func(tx *store.Tx) error { return saveProgress(tx, source.Path, at) })
+	}
+	f.result.Session = at.Session
+	return f.result, err
+}
+
+// forging is one reading of a transcript.
+type forging struct {
+	Learner
+	source  Source
+	session *Session
+	// namespace is that of the folder cwd.
+	cwd, namespace string
+	awaits         Awaits
+	lessons        []Lesson
+	result         Forged
+}
+
+func (f *forging) step(ctx context.Context, step contract.Step) error {
+	if step.SessionID == "" {
+		step.SessionID = f.source.SessionID
+	}
+	f.result.Steps++
+	f.enter(step.Cwd)
+	f.session.Observe(step, f.awaits)
+	if f.lessons = append(f.lessons, f.session.Take(f.namespace)...); len(f.lessons) < batch {
+		return nil
+	}
+	return f.flush(ctx, nil)
+}
+
+func (f *forging) enter(cwd string) {
+	if cwd == "" {
+		cwd = f.session.Cwd
+	}
+	if f.awaits != nil && cwd == f.cwd {
+		return
+	}
+	namespace := f.source.Namespace(cwd)
+	f.cwd, f.namespace, f.awaits = cwd, namespace, Awaited(f.Env, func() string { return namespace })
+}
+
+func (f *forging) flush(ctx context.Context, also func(*store.Tx) error) error {
+	f.enter("")
+	learned, err := f.write(ctx, append(f.lessons, f.session.Take(f.namespace)...), also)
+	f.lessons = f.lessons[:0]
+	f.result.Add(learned)
+	return err
+}
+
+// feed reads a transcript, and ends it early when time is up.
+type feed struct {
+	ctx    context.Context
+	source Source
+	file   *os.File
+	offset int64
+	cut    bool
+}
+
+func (f *feed) Read(p []byte) (int, error) {
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if f.cut = !f.source.Until.IsZero() && time.Now().After(f.source.Until); f.cut {
+		return 0, io.EOF
+	}
+	n, err := f.file.ReadAt(p, f.offset)
+	f.offset += int64(n)
+	f.report(int64(n))
+	return n, err
+}
+
+func (f *feed) report(bytes int64) {
+	if f.source.Progress != nil {
+		f.source.Progress(bytes)
+	}
+}
+
+func mark(file *os.File, offset int64) string {
+	size := min(offset, 1024)
+	head, tail := make([]byte, size), make([]byte, size)
+	// A file that has become shorter leaves zeros, and so another mark.
+	_, _ = file.ReadAt(head, 0)
+	_, _ = file.ReadAt(tail, offset-size)
+	return digest(string(head), string(tail))
+}
+
+func loadProgress(tx *store.Tx, path string) (at progress, err error) {
+	var saved []byte
+	err = tx.QueryRow("SELECT progress FROM capture_transcripts WHERE path = ?", path).Scan(&saved)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && json.Unmarshal(saved, &at) != nil {
+		return progress{}, nil
+	}
+	return at, err
+}
+
+func saveProgress(tx *store.Tx, path string, at progress) (err error) {
+	// A reader's state holds the calls that await their results, as they were written.
+	if len(at.Cursor.State) > 0 {
+		if at.Cursor.State, err = redact.JSON(at.Cursor.State); err != nil {
+			return err
+		}
+	}
+	saved, err := json.Marshal(at)
+	if err == nil {
+		_, err = tx.Exec("REPLACE INTO capture_transcripts VALUES (?, ?)", path, string(saved))
+	}
+	return err
+}

@@ -1,0 +1,82 @@
+package capture
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/memory/store"
+)
+
+// HandoffKey names a namespace's one handoff, which the latest session rewrites.
+const HandoffKey = "handoff"
+
+// Save teaches a handoff, if the session has done something since the last.
+func (s *Session) Save() {
+	s.Pause()
+	// A greeting or a quick question must not replace the account of real work.
+	if !s.Unsaved || s.Steps == 0 && s.Summary == "" && len(s.Said) < 200 || s.Goal == "" && s.Summary == "" && len(s.Files) == 0 {
+		return
+	}
+	s.Unsaved = false
+	text := labelled("Goal", s.Goal, "Last answer", s.Said, "Still failing", s.failing(), "Files changed", s.files(), "Last request", s.latestRequest(), "Summary", s.Summary)
+	s.teach(Lesson{Step: s.stepName("handoff", text), Handoff: &Note{Key: HandoffKey, Text: text, Tags: []string{store.TagHandoff}}})
+}
+
+// State describes the work under way, for an agent that has lost its context.
+func (s *Session) State() string {
+	return labelled("Goal", s.Goal, "Last request", s.latestRequest(), "Decisions", strings.Join(s.Decisions, " | "),
+		"Files changed", s.files(), "Still failing", s.failing(), "Last passed", s.Verified, "Summary", s.Summary)
+}
+
+func (s *Session) latestRequest() string {
+	if s.Request == s.Goal {
+		return ""
+	}
+	return s.Request
+}
+
+func (s *Session) files() string {
+	files := slices.Clone(s.Files)
+	slices.Reverse(files)
+	return list(files, 8)
+}
+
+func (s *Session) failing() string {
+	var headings []string
+	for _, p := range s.Open {
+		if !p.Minor && p.Gone == 0 {
+			headings = append(headings, p.heading())
+		}
+	}
+	return strings.Join(last(headings, 3), " | ")
+}
+
+// labelled writes a line for each label and value, leaving out the empty ones.
+func labelled(pairs ...string) string {
+	var lines []string
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			lines = append(lines, pair[0]+": "+pair[1])
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Found keeps what a subagent reported on its task, if it said anything of substance.
+func (s *Session) Found(task, report string) {
+	if report = Excerpt(s.Relative(report), 600); countWords(plain(report)) >= minWords+1 {
+		text := labelled("A subagent found", report, "Its task", clip(task, 160))
+		s.keep(text, plain(report), nil, store.TagSubagent)
+	}
+}
+
+// Completed keeps the outcome of a task.
+func (s *Session) Completed(task contract.Task) {
+	subject := line(task.Subject, 200)
+	if subject == "" {
+		return
+	}
+	text := labelled("Task completed", subject, "Details", Excerpt(task.Description, 300), "Files changed", list(s.Turn.Files, 8), "Then passed", s.Verified)
+	s.teach(Lesson{Note: &Note{Key: "task:" + s.ID + ":" + line(task.ID, 100), Text: text, Tags: []string{store.TagTask, "completed"}}})
+}

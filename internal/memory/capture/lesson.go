@@ -1,0 +1,89 @@
+// Package capture learns from the steps of a session, whether they come from
+// live hooks or from a transcript.
+//
+// A [Session] turns steps into lessons without touching the store, and holds
+// only redacted, bounded text. [Apply] writes lessons to the store, where one
+// that has been applied before changes nothing.
+package capture
+
+import (
+	"time"
+
+	"github.com/ao/ao/internal/memory/capture/diagnose"
+)
+
+// Lesson is one change to make in the store. Exactly one of its pointers is set.
+type Lesson struct {
+	Namespace string    `json:"namespace"`
+	Session   string    `json:"session"`
+	At        time.Time `json:"at,omitzero"`
+	// Step, if set, names the step that taught it, alike on both routes.
+	Step string `json:"step,omitempty"`
+
+	Failed  *Failed `json:"failed,omitempty"`
+	Closed  *Closed `json:"closed,omitempty"`
+	Passed  *Passed `json:"passed,omitempty"`
+	Note    *Note   `json:"note,omitempty"`
+	Handoff *Note   `json:"handoff,omitempty"`
+	// APIError is why a turn ended in a failure of the model's service.
+	APIError *string `json:"api_error,omitempty"`
+}
+
+// Failure is an error that a command met.
+type Failure struct {
+	// IDs are the identities of the errors in the output, this one's first.
+	IDs     []string         `json:"ids"`
+	Cause   string           `json:"cause"`
+	File    string           `json:"file,omitempty"`
+	Command string           `json:"command"`
+	Checks  []diagnose.Check `json:"checks"`
+	// Minor is set for a look around that failed, which matters only if it gets a fix.
+	Minor bool `json:"minor,omitempty"`
+	// Slip is set for an error that the agent made in the middle of its own change.
+	Slip bool `json:"slip,omitempty"`
+}
+
+// Failed says that an error occurred.
+type Failed struct {
+	Failure
+	// Tried is what the session did since it met the same error, at Since.
+	Tried []Action  `json:"tried,omitempty"`
+	Since time.Time `json:"since,omitzero"`
+}
+
+// Closed says that an error of this session is over. Without Work, nothing was seen to fix it.
+type Closed struct {
+	Failure
+	Work []Action `json:"work,omitempty"`
+	// By is the command that passed.
+	By string `json:"by,omitempty"`
+}
+
+// Passed says that a command passed which has an open error from another session.
+type Passed struct {
+	Checks []diagnose.Check `json:"checks"`
+	Work   []Action         `json:"work,omitempty"`
+	By     string           `json:"by"`
+}
+
+// Note is a memory to keep as it is.
+type Note struct {
+	Key   string   `json:"key"`
+	Text  string   `json:"text"`
+	Tags  []string `json:"tags"`
+	Files []string `json:"files,omitempty"`
+}
+
+// Action is something that an agent did which might fix an error.
+type Action struct {
+	// N is the number of its step in the session.
+	N  int       `json:"n"`
+	At time.Time `json:"at,omitzero"`
+	// An edit has a File, with the gist of what went out and came in. Anything else has a Command.
+	File    string `json:"file,omitempty"`
+	Old     string `json:"old,omitempty"`
+	New     string `json:"new,omitempty"`
+	Command string `json:"command,omitempty"`
+	// Unsure marks a command that is not known to change anything.
+	Unsure bool `json:"unsure,omitempty"`
+}

@@ -1,0 +1,116 @@
+package capture
+
+import (
+	"strings"
+)
+
+// paragraphs returns the running text of a Markdown message, a paragraph or a
+// list item at a time, without code, quotations, tables and link targets.
+func paragraphs(message string) []string {
+	var found []string
+	fenced, open := false, false
+	for raw := range strings.Lines(message) {
+		l := strings.TrimSpace(raw)
+		if strings.HasPrefix(l, "```") {
+			fenced = !fenced
+		}
+		item, listed := listItem(l)
+		switch {
+		case fenced || l == "" || hasPrefix(l, "```", ">", "|", "#", "---"):
+			open = false
+		case open && !listed:
+			found[len(found)-1] += " " + l
+		default:
+			found, open = append(found, item), true
+		}
+	}
+	for i, paragraph := range found {
+		found[i] = unlink(strings.ReplaceAll(strings.Join(strings.Fields(paragraph), " "), "**", ""))
+	}
+	return found
+}
+
+func listItem(l string) (string, bool) {
+	marker, rest, _ := strings.Cut(l, " ")
+	if marker == "-" || marker == "*" || marker == "•" || len(marker) > 1 && strings.Trim(marker, "0123456789") == "." {
+		return rest, true
+	}
+	return l, false
+}
+
+// unlink keeps the label of each Markdown link.
+func unlink(s string) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(s, "](")
+		_, after, closed := strings.Cut(rest, ")")
+		open := strings.LastIndexByte(before, '[')
+		if !found || !closed || open < 0 {
+			return out.String() + s
+		}
+		out.WriteString(before[:open] + before[open+1:])
+		s = after
+	}
+}
+
+func sentences(paragraph string) []string {
+	var found []string
+	start, quoted := 0, false
+	for i := 0; i < len(paragraph)-1; i++ {
+		c := paragraph[i]
+		quoted = quoted != (c == '`')
+		abbreviated := strings.HasSuffix(paragraph[:i], "e.g") || strings.HasSuffix(paragraph[:i], "i.e") || strings.HasSuffix(paragraph[:i], " vs")
+		if (c == '.' || c == '?' || c == '!') && paragraph[i+1] == ' ' && !quoted && !abbreviated {
+			found, start = append(found, paragraph[start:i+1]), i+2
+		}
+	}
+	if start < len(paragraph) {
+		found = append(found, paragraph[start:])
+	}
+	return found
+}
+
+// excerpt returns as many whole sentences from the start of a message as fit in n bytes.
+func excerpt(message string, n int) string {
+	var out string
+	for _, paragraph := range paragraphs(message) {
+		if out != "" && !strings.ContainsAny(out[len(out)-1:], ".:?!;") {
+			out += ";"
+		}
+		for _, sentence := range sentences(paragraph) {
+			if len(out)+len(sentence) >= n {
+				if len(out) < n/2 {
+					return clip(strings.TrimSpace(out+" "+sentence), n)
+				}
+				return strings.TrimSpace(out)
+			}
+			out += " " + sentence
+		}
+	}
+	return strings.TrimSpace(out)
+}
+
+// summaryBody leaves out what a client puts before its summary.
+func summaryBody(summary string) string {
+	for _, start := range [...]string{"<summary>", "\nSummary:"} {
+		if _, body, ok := strings.Cut(summary, start); ok {
+			body, _, _ = strings.Cut(body, "</summary>")
+			return body
+		}
+	}
+	return summary
+}
+
+// namesCode reports whether a text has a name from the code in it.
+func namesCode(s string) bool {
+	if strings.Contains(s, "`") {
+		return true
+	}
+	for word := range strings.FieldsSeq(s) {
+		word = strings.Trim(word, `.,:;()"'`)
+		if len(word) > 3 && (strings.ContainsAny(word, "_/.") || strings.HasPrefix(word, "--") || word[1:] != strings.ToLower(word[1:])) {
+			return true
+		}
+	}
+	return false
+}

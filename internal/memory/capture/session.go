@@ -1,0 +1,199 @@
+package capture
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/project"
+)
+
+// Bounds on a session's state, which every tool hook reads and writes.
+const (
+	maxWork      = 24
+	maxOpen      = 8
+	maxFiles     = 24
+	maxDecisions = 4
+	maxRecent    = 32
+)
+
+// Session is what capture keeps between the steps of one session. The zero value is a new one.
+type Session struct {
+	ID string `json:"id,omitempty"`
+	// Cwd is the folder of the latest step, and Root that of its project.
+	Cwd  string    `json:"cwd,omitempty"`
+	Root string    `json:"root,omitempty"`
+	At   time.Time `json:"at,omitzero"`
+	// Steps counts the tool calls that were edits or commands.
+	Steps int `json:"steps,omitempty"`
+	// Recent names the latest of them, to know one that comes twice.
+	Recent string `json:"recent,omitempty"`
+
+	// Goal is the first request of substance, and Request the latest.
+	Goal    string `json:"goal,omitempty"`
+	Request string `json:"request,omitempty"`
+	// Said is how the agent's last answer began, and Did its last edit or command since.
+	Said      string   `json:"said,omitempty"`
+	Did       string   `json:"did,omitempty"`
+	Summary   string   `json:"summary,omitempty"`
+	Files     []string `json:"files,omitempty"`
+	Decisions []string `json:"decisions,omitempty"`
+	// Verified is the test or build that has passed since the last edit.
+	Verified string `json:"verified,omitempty"`
+
+	Work []Action  `json:"work,omitempty"`
+	Open []pending `json:"open,omitempty"`
+	// Turn is the turn under way, and Last the one before.
+	Turn Turn `json:"turn,omitzero"`
+	Last Turn `json:"last,omitzero"`
+	// Uncommitted are the files edited since the last commit.
+	Uncommitted []string `json:"uncommitted,omitempty"`
+	// Unsaved is set when the handoff lags behind.
+	Unsaved bool `json:"unsaved,omitempty"`
+
+	// answer is the agent's latest message, while no tool call has followed it.
+	answer  string
+	lessons []Lesson
+}
+
+// Turn is the work done for one prompt.
+type Turn struct {
+	Edits    int      `json:"edits,omitempty"`
+	Commands int      `json:"commands,omitempty"`
+	Files    []string `json:"files,omitempty"`
+}
+
+// Worked reports whether the turn did more than look around and answer.
+func (t Turn) Worked() bool { return t.Edits > 0 || t.Commands >= 3 }
+
+// Awaits reports whether another session has an open error that a pass of the
+// check with this key would close.
+type Awaits func(key string) bool
+
+// Observe takes the next step. What it teaches waits for [Session.Take].
+func (s *Session) Observe(step contract.Step, awaits Awaits) {
+	if step.Kind == contract.StepPrompt && step.AgentID == "" {
+		s.Pause()
+	}
+	s.Enter(step.SessionID, step.Cwd, step.Time)
+	switch {
+	case step.Kind == contract.StepTool && step.Tool != nil:
+		s.answer = ""
+		s.tool(step, awaits)
+	case step.AgentID != "":
+	case step.Kind == contract.StepPrompt:
+		s.prompt(step.Text)
+	case step.Kind == contract.StepMessage:
+		s.answer = step.Text
+	case step.Kind == contract.StepSummary:
+		s.Summary, s.Unsaved = excerpt(summaryBody(safe(step.Text, 8<<10)), 500), true
+	case step.Kind == contract.StepFailure:
+		s.teach(Lesson{Step: s.stepName("api", s.At.String()), APIError: new(line(step.Text, 80))})
+	}
+}
+
+// Enter notes where and when the session is. Empty values change nothing.
+func (s *Session) Enter(id, cwd string, at time.Time) {
+	s.ID, s.At = cmp.Or(s.ID, id), cmp.Or(at, s.At)
+	if cwd == "" || cwd == s.Cwd {
+		return
+	}
+	s.Cwd = cwd
+	// A folder that is not on this machine, or in no repository, is its own root.
+	if root := project.Root(cwd); root != filepath.Clean(cwd) || s.Root == "" || s.Relative(cwd) == filepath.ToSlash(cwd) {
+		s.Root = root
+	}
+}
+
+// Relative shortens the paths in a text to what they are within the project.
+func (s *Session) Relative(text string) string {
+	root := filepath.ToSlash(s.Root)
+	if text = filepath.ToSlash(text); len(root) < 2 {
+		return text
+	} else if text == root {
+		return ""
+	}
+	return strings.ReplaceAll(text, root+"/", "")
+}
+
+// Take returns the lessons taught since it was last called, for a namespace.
+func (s *Session) Take(namespace string) []Lesson {
+	lessons := s.lessons
+	for i := range lessons {
+		lessons[i].Namespace = namespace
+	}
+	s.lessons = nil
+	return lessons
+}
+
+// Taught reports whether there is anything to take.
+func (s *Session) Taught() bool { return len(s.lessons) > 0 }
+
+func (s *Session) teach(lesson Lesson) {
+	lesson.Session, lesson.At = s.ID, s.At
+	s.lessons = append(s.lessons, lesson)
+}
+
+func (s *Session) stepName(parts ...string) string { return digest(append(parts, s.ID)...) }
+
+func (s *Session) tool(step contract.Step, awaits Awaits) {
+	tool := step.Tool
+	if tool.Kind != contract.ToolShell && tool.Kind != contract.ToolEdit {
+		return
+	}
+	if tool.Unfinished || tool.Kind == contract.ToolEdit && step.Failed {
+		// What the person has just refused is what their next words are about.
+		s.Did = cmp.Or(line(s.Relative(tool.Command), 120), s.Did)
+		return
+	}
+	name := s.stepName(cmp.Or(tool.ID, s.At.String()+strconv.Itoa(s.Steps)), string(tool.Kind), strconv.FormatBool(step.Failed))
+	if tool.ID != "" {
+		short := digest(name, tool.Command, strings.Join(tool.Paths, ""))[:8] + " "
+		if strings.Contains(s.Recent, short) {
+			return
+		}
+		s.Recent = s.Recent[max(0, len(s.Recent)-maxRecent*len(short)):] + short
+	}
+	s.Steps++
+	s.Unsaved = s.Unsaved || step.AgentID == ""
+	if tool.Kind == contract.ToolEdit {
+		s.edit(tool)
+	} else {
+		s.command(step, s.stepName(cmp.Or(tool.ID, name)), awaits)
+	}
+}
+
+func (s *Session) act(action Action) {
+	action.N, action.At = s.Steps, s.At
+	s.Work = append(s.Work, action)
+	// Without an error of its own, a session keeps just enough to close another's.
+	if len(s.Open) == 0 {
+		s.Work = last(s.Work, smallChange+1)
+	} else if len(s.Work) > maxWork {
+		// What was done first about an error is the likeliest fix, so the middle goes.
+		s.Work = slices.Delete(s.Work, maxWork/2, maxWork/2+1)
+	}
+}
+
+// Pause learns from the agent's last message, at the end of a turn or of what
+// a transcript holds so far.
+func (s *Session) Pause() {
+	if s.answer != "" {
+		s.conclude(safe(s.answer, 8<<10))
+		s.answer = ""
+	}
+}
+
+// EndTurn closes the turn under way, unless nothing has happened in it.
+func (s *Session) EndTurn() { s.Last, s.Turn = s.Turn, Turn{} }
+
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
+
+// remember adds item to the end of a list of at most n distinct ones.
+func remember(list []string, item string, n int) []string {
+	return last(append(slices.DeleteFunc(list, func(old string) bool { return old == item }), item), n)
+}

@@ -1,0 +1,103 @@
+package capture
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/ao/ao/internal/memory/recall"
+	"github.com/ao/ao/internal/memory/text"
+	"github.com/ao/ao/internal/redact"
+)
+
+// safe returns at most about n bytes of s, without secrets, private spans and
+// ao's own blocks. All text passes through it before a Session keeps it.
+func safe(s string, n int) string {
+	// It is cut last: half a secret is no longer recognised.
+	const longestSecret = 1 << 10
+	if s = withoutBlocks(s); !hasPrivate(s) {
+		s = text.Head(s, n+longestSecret)
+	}
+	return clip(strings.ToValidUTF8(redact.Text(s), "\uFFFD"), n)
+}
+
+func hasPrivate(s string) bool { return containsAny(s, "<private", "<Private", "<PRIVATE") }
+
+func withoutBlocks(s string) string {
+	if !strings.Contains(s, "<ao-") {
+		return s
+	}
+	return recall.Strip(s)
+}
+
+// line is safe, on one line.
+func line(s string, n int) string { return clip(strings.Join(strings.Fields(safe(s, 2*n)), " "), n) }
+
+// Excerpt returns the start of an agent's or a person's text, fit to be stored.
+func Excerpt(s string, n int) string { return excerpt(safe(s, 8*n), n) }
+
+// clip shortens s to n bytes, at a space if one is near.
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	s = text.Head(s, n)
+	if space := strings.LastIndexByte(s, ' '); space > n-20 && space > 0 {
+		s = s[:space]
+	}
+	return s + "…"
+}
+
+func list(items []string, n int) string {
+	if len(items) > n {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:n], ", "), len(items)-n)
+	}
+	return strings.Join(items, ", ")
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+func notIdentifier(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// plain returns the words of s in lower case, with a space before and after
+// each, so that a phrase can be sought with strings.Contains.
+func plain(s string) string {
+	s = strings.ReplaceAll(strings.ToLower(s), "’", "'")
+	return " " + strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r != '\'' && notIdentifier(r) }), " ") + " "
+}
+
+// says reports whether plain words hold one of the phrases, which are separated by "|".
+func says(words, phrases string) bool {
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		if strings.Contains(words, " "+phrase+" ") {
+			return true
+		}
+	}
+	return false
+}
+
+// opens reports whether plain words begin with one of the phrases, and returns the rest.
+func opens(words, phrases string) (rest string, ok bool) {
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		if strings.HasPrefix(words, " "+phrase+" ") {
+			return words[len(phrase)+1:], true
+		}
+	}
+	return words, false
+}
+
+func countWords(words string) int { return strings.Count(words, " ") - 1 }
