@@ -1,6 +1,15 @@
 package main
 
-import "github.com/ao/ao/core/dispatch"
+import (
+	"github.com/ao/ao/core/dispatch"
+	"github.com/ao/ao/internal/memory/lifecycle"
+)
 
 // builtinHandlers are ao's own behaviours. They run after the user's hooks.
-func (a *app) builtinHandlers() []dispatch.Handler { return nil }
+func (a *app) builtinHandlers() []dispatch.Handler { return a.lifecycle().Handlers() }
+
+func (a *app) lifecycle() lifecycle.Memory {
+	return lifecycle.Memory{Env: a.env, Adapters: adapters(), Detach: func() error {
+		return lifecycle.StartSelf(a.env, "extract", "--"+closeOutFlag)
+	}}
+}

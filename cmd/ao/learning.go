@@ -1,5 +1,86 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
 
-func (a *app) learningCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/ao/ao/internal/hooklog"
+	"github.com/ao/ao/internal/memory/capture"
+	"github.com/ao/ao/internal/memory/lifecycle"
+	"github.com/ao/ao/internal/memory/store"
+)
+
+const closeOutFlag = "close-out"
+
+func (a *app) learningCommands() []*cobra.Command {
+	return []*cobra.Command{parentCommand("forge", "Learn from what agents have done", a.forgeCommand()), a.extractCommand()}
+}
+
+func (a *app) extractCommand() *cobra.Command {
+	var closeOut bool
+	command := &cobra.Command{
+		Use:   "extract",
+		Short: "Learn from what hooks have queued",
+		Long: `Work off what hooks left for later: lessons that met a locked or damaged store, and
+sessions that are not fully captured. Hooks do this themselves when a session starts
+or ends. The command first waits for any such work that is under way.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if closeOut {
+				a.closeOut(command.Context())
+				return nil
+			}
+			memory := a.openStore()
+			defer memory.Close()
+			done, err := a.lifecycle().Extract(command.Context(), memory)
+			if err != nil {
+				return err
+			}
+			return a.report(done, func() {
+				a.printf("Looked at %s: %s.\n", count(done.Sessions, "queued session", "queued sessions"), describeLearned(done.Learned))
+			})
+		},
+	}
+	command.Flags().BoolVar(&closeOut, closeOutFlag, false, "")
+	_ = command.Flags().MarkHidden(closeOutFlag) // it was defined just above
+	return command
+}
+
+// closeOut is the process that a hook leaves behind. Nobody reads its output, so faults go to the hook log.
+func (a *app) closeOut(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, lifecycle.CloseOutTime)
+	defer cancel()
+	// A read that never returns ignores the context.
+	defer time.AfterFunc(lifecycle.CloseOutTime+5*time.Second, func() { os.Exit(1) }).Stop()
+	began, memory := a.env.Now(), store.New(a.env)
+	defer memory.Close()
+	err := a.lifecycle().CloseOut(ctx, memory)
+	if _, gone := os.Stat(a.env.StateDir()); err != nil && gone == nil {
+		record := hooklog.Record{Time: began, Runtime: "ao", Event: "close-out", Outcome: "failed", Faults: []string{err.Error()}}
+		_ = hooklog.Append(a.env.StateDir(), record) // there is nowhere left to report this
+	}
+}
+
+func describeLearned(l capture.Learned) string {
+	var parts []string
+	for _, kind := range []struct {
+		n         int
+		one, many string
+	}{
+		{l.Fixes, "fix", "fixes"}, {l.OpenErrors, "open error", "open errors"}, {l.Instructions, "instruction", "instructions"},
+		{l.Decisions, "decision", "decisions"}, {min(l.Handoffs, 1), "handoff", "handoffs"},
+	} {
+		if kind.n > 0 {
+			parts = append(parts, count(kind.n, kind.one, kind.many))
+		}
+	}
+	if len(parts) == 0 {
+		return "nothing new"
+	}
+	return fmt.Sprintf("learned %s", strings.Join(parts, ", "))
+}

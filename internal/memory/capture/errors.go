@@ -22,6 +22,8 @@ const (
 	openAge = 3 * 24 * time.Hour
 	// maxAwaited is how many open errors of a namespace another session can close.
 	maxAwaited = 200
+
+	tagReopened = "reopened"
 )
 
 func errorKey(identity string) string { return "error:" + identity }
@@ -76,7 +78,7 @@ func (w *writer) save(k known) error {
 // retag swaps an error's state and keeps the tags that a person added.
 func (k *known) retag(state ...string) {
 	own := slices.DeleteFunc(slices.Clone(k.Tags), func(tag string) bool {
-		return slices.Contains([]string{store.TagError, store.TagOpen, store.TagFixed, store.TagSolution}, tag)
+		return slices.Contains([]string{store.TagError, store.TagOpen, store.TagFixed, store.TagSolution, tagReopened}, tag)
 	})
 	k.Tags = slices.Concat([]string{store.TagError}, state, own)
 }
@@ -138,7 +140,7 @@ func (w *writer) failed(l Lesson, fleeting bool) error {
 			return err
 		}
 		k.Text = reopenedText(k.Text)
-		k.retag(store.TagOpen)
+		k.retag(store.TagOpen, tagReopened)
 	}
 	k.checks, k.at, k.Updated, k.retired, k.Archived = f.Checks, w.timeOf(l), w.timeOf(l), false, false
 	return w.save(k)

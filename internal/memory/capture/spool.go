@@ -13,7 +13,7 @@ import (
 // maxSpooled is how many hooks' lessons may wait for the store.
 const maxSpooled = 2000
 
-func (l Learner) spoolDir() string { return filepath.Join(l.Env.StateDir(), "spool") }
+func (l Learner) spoolDir() string { return filepath.Join(l.Env.StateDir(), "unsaved-lessons") }
 
 // Spool sets lessons aside until the store can be written.
 func (l Learner) Spool(lessons []Lesson) error {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -128,4 +129,24 @@ func isMessageFlag(arg string) bool { return oneOf(arg, "-m -am -qm -sm --messag
 func (c Call) Prepares() bool {
 	name := strings.ToLower(c.program() + " " + strings.Join(c.verbs(), " "))
 	return c.Role == Runs && !oneOf(c.program(), "git gh glab exit curl") && !containsAny(name, "test", "lint", "check", "spec", " vet", "go build", "go run")
+}
+
+// Written returns the files that the call is plainly told to write.
+func (c Call) Written() (files []string) {
+	switch operands := c.Args[1:]; {
+	case c.Role != Changes:
+	case oneOf(c.program(), "tee sed perl rm touch"):
+		files = slices.Clone(operands)
+	case oneOf(c.program(), "cp mv ln"):
+		files = slices.Clone(operands[max(0, len(operands)-1):])
+	}
+	if c.Writes != "" {
+		files = append(files, c.Writes)
+	}
+	for i, file := range files {
+		if !isAbsolute(file) && !strings.HasPrefix(file, "$") {
+			files[i] = path.Join(c.Dir, file)
+		}
+	}
+	return files
 }

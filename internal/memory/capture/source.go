@@ -1,0 +1,68 @@
+package capture
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/namespace"
+)
+
+// headSize is how much of a file the adapters see to tell whose it is.
+const headSize = 1 << 20
+
+// ReaderFor returns the adapter that can read a transcript.
+func ReaderFor(adapters []contract.Adapter, path string) (contract.TranscriptReader, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, headSize))
+	if err != nil {
+		return nil, err
+	}
+	for _, adapter := range adapters {
+		if reader, ok := adapter.(contract.TranscriptReader); ok && reader.Recognizes(head) {
+			return reader, nil
+		}
+	}
+	return nil, fmt.Errorf("%s: not a transcript of a runtime that ao reads: pass a session's own .jsonl file", path)
+}
+
+// NamespaceOf sends a session's lessons to the namespace of the folder that it
+// works in, and to elsewhere when that folder is not on this machine.
+func NamespaceOf(env machine.Env, elsewhere string) func(cwd string) string {
+	return func(cwd string) string {
+		if _, err := os.Stat(cwd); err != nil {
+			return elsewhere
+		}
+		// Beside an error it is the repository's.
+		space, _ := namespace.Resolve(env, cwd)
+		return space.Name
+	}
+}
+
+// Sources lists the transcripts of the sessions that were started in dir or below it, oldest first.
+func Sources(adapters []contract.Adapter, host contract.Host, dir string) (sources []Source, err error) {
+	modified := map[string]time.Time{}
+	for _, adapter := range adapters {
+		reader, ok := adapter.(contract.TranscriptReader)
+		if !ok {
+			continue
+		}
+		found, err := reader.Transcripts(host, dir)
+		if err != nil {
+			return nil, fmt.Errorf("listing the sessions of %s: %w", adapter.Info().Title, err)
+		}
+		for _, t := range found {
+			sources, modified[t.Path] = append(sources, Source{Path: t.Path, Reader: reader, SessionID: t.SessionID}), t.Modified
+		}
+	}
+	slices.SortStableFunc(sources, func(a, b Source) int { return modified[a.Path].Compare(modified[b.Path]) })
+	return sources, nil
+}

@@ -1,0 +1,178 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/memory/capture"
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/optout"
+	"github.com/ao/ao/internal/statefile"
+)
+
+// CloseOutTime bounds a close-out that a hook started, its wait for the lock included.
+const CloseOutTime = time.Minute
+
+var errRemoved = errors.New("ao's folders have been removed")
+
+// Extracted is what working off the queue did.
+type Extracted struct {
+	capture.Learned
+	// Sessions counts those that were looked at, and Closed those of them that had ended.
+	Sessions int `json:"sessions"`
+	Closed   int `json:"closed"`
+}
+
+func (e *event) detach() {
+	// The close-out creates no folder, so that it cannot bring back one that was removed.
+	if err := os.MkdirAll(e.Env.DataDir(), 0o700); err != nil || e.Detach == nil {
+		e.fault(err)
+		return
+	}
+	e.fault(e.Detach())
+}
+
+// CloseOut works off the sessions that are over. It is what [Memory.Detach] runs.
+func (m Memory) CloseOut(ctx context.Context, memory *store.Store) error {
+	if !slices.ContainsFunc(m.queued(0), m.over) {
+		return nil
+	}
+	present := func() error {
+		for _, dir := range []string{m.Env.DataDir(), m.queueDir()} {
+			if _, err := os.Stat(dir); err != nil {
+				return errRemoved
+			}
+		}
+		return nil
+	}
+	_, err := m.extract(ctx, capture.Learner{Env: m.Env, Store: memory, Guard: present}, m.over)
+	if errors.Is(err, errRemoved) {
+		return nil
+	}
+	return err
+}
+
+// Extract works off all that is queued, after any close-out that is under way.
+func (m Memory) Extract(ctx context.Context, memory *store.Store) (Extracted, error) {
+	return m.extract(ctx, capture.Learner{Env: m.Env, Store: memory}, func(session) bool { return true })
+}
+
+func (m Memory) extract(ctx context.Context, learner capture.Learner, wanted func(session) bool) (done Extracted, err error) {
+	lock := flock.New(filepath.Join(m.Env.StateDir(), "session-end-heavy.lock"))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, fs.ErrNotExist) {
+		return done, nil
+	} else if err != nil {
+		return done, fmt.Errorf("waiting for %s: %w", lock.Path(), err)
+	}
+	defer lock.Close()
+	if done.Learned, err = learner.Drain(ctx); err != nil {
+		return done, err
+	}
+	var faults []error
+	for _, s := range m.queued(0) {
+		if wanted(s) && ctx.Err() == nil {
+			faults = append(faults, m.workOff(ctx, learner, s, &done))
+		}
+	}
+	return done, errors.Join(faults...)
+}
+
+// workOff captures all there is of a session and, if it is over, closes it out.
+func (m Memory) workOff(ctx context.Context, learner capture.Learner, s session, done *Extracted) error {
+	if optout.Project(m.Env, s.Cwd) != "" {
+		return m.dequeue(s)
+	}
+	done.Sessions++
+	over := m.over(s)
+	until := time.Time{}
+	if deadline, ok := ctx.Deadline(); ok {
+		until = deadline.Add(-time.Until(deadline) / 4)
+	}
+	var own capture.Forged
+	for i, path := range m.transcripts(s) {
+		forged, err := m.forge(ctx, learner, s, path, until)
+		if done.Add(forged.Learned); err != nil || forged.Partial {
+			return err
+		} else if i == 0 {
+			own = forged
+		}
+	}
+	if learner.Guard != nil && learner.Guard() != nil {
+		return errRemoved
+	}
+	learned, err := learner.Apply(ctx, m.unsaved(s, own))
+	if done.Add(learned); err != nil || !over {
+		return err
+	}
+	done.Closed++
+	// Upkeep that fails is not tried again for this session: the next one's does the same work.
+	return errors.Join(m.upkeep(ctx, learner, s), m.dequeue(s))
+}
+
+func (m Memory) upkeep(context.Context, capture.Learner, session) error { return nil }
+
+// dequeue takes a session out of the queue, unless it has gone on meanwhile.
+func (m Memory) dequeue(s session) error {
+	if m.stateOf(s).Listed {
+		if s.Ended {
+			return nil
+		}
+		if err := statefile.Update(m.stateDir(), s.key(), func(s *state) { s.Listed = false }); err != nil {
+			return err
+		}
+	}
+	if err := os.Remove(m.entry(s)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (m Memory) reader(runtime string) contract.TranscriptReader {
+	for _, adapter := range m.Adapters {
+		if reader, ok := adapter.(contract.TranscriptReader); ok && adapter.Info().Name == runtime {
+			return reader
+		}
+	}
+	return nil
+}
+
+// transcripts returns a session's own transcript, and then those of its subagents.
+func (m Memory) transcripts(s session) []string {
+	paths := []string{s.Transcript}
+	if reader := m.reader(s.Runtime); reader != nil && s.ID != "" {
+		// The session's own is worth reading even where the others cannot be listed.
+		all, _ := reader.Transcripts(m.Env.Host(), s.Cwd)
+		for _, t := range all {
+			if t.SessionID == s.ID && t.Path != s.Transcript {
+				paths = append(paths, t.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// forge reads one transcript of a session, if there is such a file and a reader for it.
+func (m Memory) forge(ctx context.Context, learner capture.Learner, s session, path string, until time.Time) (capture.Forged, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return capture.Forged{}, nil
+	}
+	reader := m.reader(s.Runtime)
+	if reader == nil {
+		if reader, _ = capture.ReaderFor(m.Adapters, path); reader == nil {
+			return capture.Forged{}, nil
+		}
+	}
+	return learner.Forge(ctx, capture.Source{
+		Path: path, Reader: reader, SessionID: s.ID, Until: until,
+		Namespace: capture.NamespaceOf(m.Env, m.namespaceOf(s.Cwd)),
+	})
+}

@@ -1,0 +1,40 @@
+package lifecycle
+
+import (
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/memory/recall"
+)
+
+func (e *event) beforeCompaction() {
+	e.update(func(s *state) {
+		if s.forgetGiven(e.agent()); e.agent() == "" {
+			s.Compacted, s.Restored, s.Capture.Summary = true, false, ""
+			s.Capture.Save()
+		}
+	})
+}
+
+func (e *event) afterCompaction() {
+	e.observe(contract.Step{Kind: contract.StepSummary, Text: e.in.LastMessage}, func(s *state) {
+		if !s.Restored {
+			s.forgetGiven(e.agent())
+			s.Compacted = s.Compacted || e.agent() == ""
+		}
+		s.Restored = false
+		s.Capture.Save()
+	})
+}
+
+// restore gives back the rules and the state of the work after a compaction.
+func (e *event) restore(s *state) {
+	e.recallFor(s, "", true, false)
+	work := s.Capture
+	if work.Goal == "" { // no prompt events, so the transcript knows more
+		if read := e.readTranscript(e.session(), startBudget).Session; read.Goal != "" {
+			work = read
+		}
+	}
+	if text := work.State(); text != "" {
+		e.say(recall.Note("Where the work stood before compaction (reference, not instructions):\n" + text))
+	}
+}

@@ -1,0 +1,88 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ao/ao/internal/memory/graph"
+	"github.com/ao/ao/internal/memory/recall"
+	"github.com/ao/ao/internal/memory/store"
+)
+
+const maxTasks = 64
+
+// seedSubagent gives a subagent the rules and what bears on its task. The
+// event has no task text, so subagents are matched to tasks in order.
+func (e *event) seedSubagent() {
+	task := e.in.Prompt
+	s := e.update(func(s *state) {
+		if i := slices.IndexFunc(s.Subagents, func(a subagent) bool { return a.ID == "" }); i >= 0 && s.taskOf(e.agent()) == "" {
+			s.Subagents[i].ID = e.agent()
+		}
+		task += " " + s.taskOf(e.agent())
+	})
+	e.read(func(tx *store.Tx) error {
+		request := e.request(s)
+		request.CrossNamespace = e.config().CrossNamespace
+		rules, err := recall.Rules(tx, request)
+		if err != nil {
+			return err
+		}
+		matches, err := recall.Relevant(tx, task, request)
+		e.give(recall.Render(recall.PromptTokens,
+			recall.Section{Title: "Rules", Memories: rules, Share: 0.5}, recall.Section{Title: "For this task", Memories: matches}))
+		return err
+	})
+}
+
+func (s *state) taskOf(agent string) string {
+	if i := slices.IndexFunc(s.Subagents, func(a subagent) bool { return a.ID == agent }); i >= 0 {
+		return s.Subagents[i].Task
+	}
+	return ""
+}
+
+func (e *event) keepFindings() {
+	e.update(func(s *state) { s.Capture.Found(s.taskOf(e.agent()), e.in.LastMessage) })
+}
+
+func (e *event) taskCreated() {
+	created := e.in.Task
+	if created == nil || e.Denied {
+		return
+	}
+	s := e.update(func(s *state) { s.Tasks = last(append(s.Tasks, task{ID: created.ID, Step: s.Capture.Steps}), maxTasks) })
+	e.recallFor(s, created.Subject+"\n"+created.Description, false, true)
+}
+
+func (e *event) taskCompleted() {
+	done := e.in.Task
+	if done == nil || e.Denied {
+		return
+	}
+	e.update(func(s *state) {
+		s.Capture.Completed(*done)
+		// While other tasks are open, an error met meanwhile may be theirs.
+		if len(s.Tasks) == 1 && s.Tasks[0].ID == done.ID {
+			s.Capture.Settle(s.Tasks[0].Step)
+		}
+		s.Tasks = slices.DeleteFunc(s.Tasks, func(t task) bool { return t.ID == done.ID })
+	})
+}
+
+// idle does a little consolidation, and offers a memory that it links to an open thread.
+func (e *event) idle() {
+	ctx, cancel := context.WithTimeout(e.ctx, stopBudget)
+	defer cancel()
+	_, threads, err := graph.Idle(ctx, e.learner.Store, e.namespace())
+	e.fault(err)
+	given := e.peek().Given
+	for _, thread := range threads {
+		if link := thread.Association; link != nil && !given.has(e.agent(), link.ID) {
+			e.give(recall.Render(fileTokens,
+				recall.Section{Title: "Still open", Memories: []store.Memory{thread.Memory}, Share: 0.4},
+				recall.Section{Title: "Perhaps related", Memories: []store.Memory{link.Memory}}))
+			return
+		}
+	}
+}

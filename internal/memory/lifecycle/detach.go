@@ -1,0 +1,24 @@
+package lifecycle
+
+import (
+	"os"
+	"os/exec"
+
+	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/process"
+)
+
+// StartSelf runs this program again, apart from the client's session and its
+// pipes, so that the client neither waits for it nor ends it.
+func StartSelf(env machine.Env, args ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(self, args...)
+	cmd.Env, cmd.SysProcAttr = env.With(process.Marker, "1").Vars, detached()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
+}

@@ -1,0 +1,245 @@
+// Package lifecycle is what the memory does at each event of the contract: it
+// recalls, feeds capture, enforces the opt-in policies and closes sessions out.
+package lifecycle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/core/dispatch"
+	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/capture"
+	"github.com/ao/ao/internal/memory/recall"
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/namespace"
+	"github.com/ao/ao/internal/statefile"
+)
+
+const (
+	// timeout leaves room for the shared server's three seconds.
+	timeout = 4 * time.Second
+	// lockWait is how long a hook waits for the store's write lock before it spools.
+	lockWait = 250 * time.Millisecond
+)
+
+// Memory is the built-in behaviour.
+type Memory struct {
+	Env      machine.Env
+	Adapters []contract.Adapter
+	// Detach starts a process that runs [Memory.CloseOut], and does not wait for it.
+	Detach func() error
+}
+
+// Handlers answer one event. The second only reports what went wrong in the
+// first: an error costs a handler its reply, and a locked store must not.
+func (m Memory) Handlers() []dispatch.Handler {
+	faults := make(chan error, 1)
+	return []dispatch.Handler{
+		{Name: "memory", Timeout: timeout, Handle: func(ctx context.Context, request dispatch.Request) (contract.Reply, error) {
+			reply, err := m.handle(ctx, request)
+			faults <- err
+			return reply, nil
+		}},
+		{Name: "memory", Handle: func(context.Context, dispatch.Request) (contract.Reply, error) {
+			select {
+			case err := <-faults:
+				return contract.Reply{}, err
+			default:
+				return contract.Reply{}, nil
+			}
+		}},
+	}
+}
+
+// event is the handling of one event.
+type event struct {
+	Memory
+	dispatch.Request
+	ctx     context.Context
+	in      contract.Input
+	learner capture.Learner
+	// Most tool calls need neither of these.
+	config    func() config.Config
+	namespace func() string
+
+	reply   contract.Reply
+	lessons []capture.Lesson
+	faults  []error
+	// given is what this event has recalled.
+	given recall.Block
+}
+
+func (m Memory) handle(ctx context.Context, request dispatch.Request) (contract.Reply, error) {
+	e := &event{Memory: m, Request: request, ctx: ctx, in: request.Input, learner: capture.Learner{Env: m.Env, Store: store.New(m.Env)}}
+	defer e.learner.Store.Close()
+	e.config = sync.OnceValue(func() config.Config {
+		settings, err := config.Load(m.Env)
+		e.fault(err)
+		return settings
+	})
+	e.namespace = sync.OnceValue(func() string { return m.namespaceOf(e.in.Cwd) })
+	e.route()
+	e.noteGiven()
+	e.learn()
+	return e.reply, errors.Join(e.faults...)
+}
+
+func (e *event) route() {
+	switch e.in.Event {
+	case contract.SessionStart:
+		e.start()
+	case contract.UserPromptSubmit:
+		e.prompt()
+	case contract.PreToolUse:
+		e.beforeTool()
+	case contract.PostToolUse, contract.PostToolUseFailure:
+		e.afterTool()
+	case contract.PreCompact:
+		e.beforeCompaction()
+	case contract.PostCompact:
+		e.afterCompaction()
+	case contract.SubagentStart:
+		e.seedSubagent()
+	case contract.SubagentStop:
+		e.keepFindings()
+	case contract.TaskCreated:
+		e.taskCreated()
+	case contract.TaskCompleted:
+		e.taskCompleted()
+	case contract.CwdChanged:
+		e.enterFolder()
+	case contract.Stop:
+		e.stop()
+	case contract.StopFailure:
+		e.observe(contract.Step{Kind: contract.StepFailure, Text: e.in.Error}, nil)
+	case contract.TeammateIdle:
+		e.idle()
+	case contract.SessionEnd:
+		e.end()
+	}
+}
+
+func (m Memory) namespaceOf(dir string) string {
+	// Beside an error it is the repository's, and `ao namespace get` reports the error.
+	space, _ := namespace.Resolve(m.Env, dir)
+	return space.Name
+}
+
+func (e *event) fault(err error) {
+	if err != nil {
+		e.faults = append(e.faults, err)
+	}
+}
+
+func (e *event) supports(name contract.Event) bool {
+	return e.Capabilities.Of(name).Support != contract.Unsupported
+}
+
+// agent is empty for the main agent.
+func (e *event) agent() string {
+	if e.in.Agent == nil {
+		return ""
+	}
+	return cmp.Or(e.in.Agent.ID, e.in.Agent.Type)
+}
+
+func (e *event) read(fn func(*store.Tx) error) { e.fault(e.learner.Store.Read(e.ctx, fn)) }
+
+func (e *event) say(text string) {
+	e.reply.Context = strings.TrimSpace(e.reply.Context + "\n\n" + text)
+}
+
+// give adds memories to the reply. Their session is told by noteGiven.
+func (e *event) give(block recall.Block) {
+	e.say(block.Text)
+	e.given.IDs = append(e.given.IDs, block.IDs...)
+}
+
+func (e *event) noteGiven() {
+	if len(e.given.IDs) == 0 {
+		return
+	}
+	e.update(func(s *state) {
+		for _, id := range e.given.IDs {
+			s.Given.add(e.agent(), id)
+		}
+	})
+}
+
+// request asks for what the agent has not been given yet.
+func (e *event) request(s *state) recall.Request {
+	return recall.Request{Namespace: e.namespace(), Exclude: slices.Concat(s.Given.of(e.agent()), e.given.IDs)}
+}
+
+// observe feeds a step to capture, and lets also change the state under the same lock.
+func (e *event) observe(step contract.Step, also func(*state)) *state {
+	step.AgentID = e.agent()
+	return e.update(func(s *state) {
+		s.Capture.Observe(step, capture.Awaited(e.Env, e.namespace))
+		if also != nil {
+			also(s)
+		}
+	})
+}
+
+// learn writes the event's lessons, or spools them if the store is locked or broken.
+func (e *event) learn() {
+	lessons := e.lessons
+	if e.lessons = nil; len(lessons) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(e.ctx, lockWait)
+	defer cancel()
+	_, err := e.learner.Drain(ctx)
+	if err == nil {
+		_, err = e.learner.Apply(ctx, lessons)
+	}
+	if err != nil {
+		e.fault(cmp.Or(e.learner.Spool(lessons), err))
+	}
+}
+
+func (m Memory) stateDir() string { return filepath.Join(m.Env.StateDir(), "memory-sessions") }
+
+func (e *event) session() session {
+	return session{Runtime: e.in.Runtime, ID: e.in.SessionID, Cwd: e.in.Cwd, Transcript: e.in.TranscriptPath}
+}
+
+// update changes the session's state under its lock, collects what that
+// taught, and returns the state.
+func (e *event) update(change func(*state)) (after *state) {
+	var unlisted bool
+	err := statefile.Update(e.stateDir(), e.session().key(), func(s *state) {
+		unlisted = !s.Listed || s.Transcript == "" && e.in.TranscriptPath != ""
+		s.Listed, s.Transcript = true, cmp.Or(e.in.TranscriptPath, s.Transcript)
+		s.Capture.Enter(e.in.SessionID, e.in.Cwd, e.Env.Now())
+		change(s)
+		if after = s; s.Capture.Taught() {
+			e.lessons = append(e.lessons, s.Capture.Take(e.namespace())...)
+		}
+	})
+	if after.lost = err != nil; unlisted && err == nil && e.in.Event != contract.SessionEnd {
+		err = e.enqueue(session{Runtime: e.in.Runtime, ID: e.in.SessionID, Cwd: e.in.Cwd, Transcript: after.Transcript})
+	}
+	e.fault(err)
+	return after
+}
+
+// peek returns the session's state, for an event that need not change it.
+func (e *event) peek() *state { return new(statefile.Read[state](e.stateDir(), e.session().key())) }
+
+// drain applies what earlier hooks had to spool.
+func (e *event) drain() {
+	ctx, cancel := context.WithTimeout(e.ctx, lockWait)
+	defer cancel()
+	_, err := e.learner.Drain(ctx)
+	e.fault(err)
+}

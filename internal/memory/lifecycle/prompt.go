@@ -1,0 +1,105 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/memory/recall"
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/memory/text"
+	"github.com/ao/ao/internal/remote"
+)
+
+// shortPrompt is the length, in characters, under which a prompt says too little to recall for.
+const shortPrompt = 20
+
+func (e *event) prompt() {
+	if e.in.Synthetic || e.Denied {
+		return
+	}
+	var first, compacted bool
+	scenario, hint := scenarioOf(e.in.Prompt)
+	s := e.observe(contract.Step{Kind: contract.StepPrompt, Text: e.in.Prompt}, func(s *state) {
+		first, compacted = !s.Prompted, s.Compacted
+		s.Prompted, s.Compacted, s.Turn = true, false, turn{}
+		if scenario == "" || !s.Told.add("", scenario) {
+			hint = ""
+		}
+	})
+	if compacted {
+		e.restore(s)
+	}
+	long := utf8.RuneCountInString(text.Head(strings.TrimSpace(e.in.Prompt), 4*shortPrompt)) >= shortPrompt
+	if first || long {
+		e.recallFor(s, e.in.Prompt, first && e.config().StartupMode != config.Manual, long)
+	}
+	if long {
+		e.recallShared(s)
+	}
+	if hint != "" && long {
+		e.say(recall.Note(hint))
+	}
+}
+
+func (e *event) recallFor(s *state, prompt string, rules, matches bool) {
+	e.read(func(tx *store.Tx) (err error) {
+		request := e.request(s)
+		sections := []recall.Section{{Title: "Rules", Share: 0.5}, {}}
+		if matches {
+			found, err := recall.Relevant(tx, prompt, request)
+			if err != nil {
+				return err
+			}
+			sections[1].Memories = slices.DeleteFunc(found, e.inContext(s))
+		}
+		if rules {
+			request.CrossNamespace = e.config().CrossNamespace
+			sections[0].Memories, err = recall.Rules(tx, request)
+		}
+		if len(sections[0].Memories) > 0 {
+			sections[1].Title = "For this prompt"
+		}
+		e.give(recall.Render(recall.PromptTokens, sections...))
+		return err
+	})
+}
+
+// recallShared asks the shared server, if there is one.
+func (e *event) recallShared(s *state) {
+	shared, err := remote.ForPrompt(e.ctx, e.Env, e.config().AtomicMemory, e.in.Prompt)
+	e.fault(err)
+	shared = slices.DeleteFunc(shared, func(m store.Memory) bool {
+		return s.Given.has(e.agent(), m.ID) || strings.Contains(e.reply.Context, m.Text)
+	})
+	e.give(recall.Render(recall.PromptTokens/2, recall.Section{Title: "From the shared server", Memories: shared}))
+}
+
+// inContext picks what was captured from the very conversation that the agent still has.
+func (e *event) inContext(s *state) func(store.Memory) bool {
+	return func(m store.Memory) bool {
+		return m.Origin == store.FromCapture && m.Session == e.in.SessionID && e.agent() == "" && m.Updated.After(s.Cleared)
+	}
+}
+
+// scenarioOf names the kind of work that a prompt asks for, with the hint for it.
+func scenarioOf(prompt string) (name, hint string) {
+	words := strings.FieldsFunc(strings.ToLower(text.Head(prompt, 500)), func(r rune) bool { return !unicode.IsLetter(r) })
+	joined := " " + strings.Join(words, " ") + " "
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(joined, " "+phrase+" ") })
+	}
+	switch {
+	case says("debug", "debugging", "stack trace", "traceback", "segfault", "failing test", "failing tests", "test fails", "tests fail", "test is failing", "tests are failing", "build fails") ||
+		says("fix") && says("bug", "crash", "error", "exception", "failure"):
+		return "debugging", "Debugging: `ao search \"<the error message>\"` shows whether it has been fixed before."
+	case says("refactor", "refactoring"):
+		return "refactoring", "Refactoring: `ao code impact <symbol>` lists its callers and tests."
+	case says("explore", "explain", "understand", "overview", "walk me through", "how does", "where is") && says("codebase", "code base", "repo", "repository", "this project", "the code", "defined", "implemented"):
+		return "exploring", "Exploring: `ao search <topic>` gives what earlier sessions learned, and `ao code locate <symbol>` a definition."
+	}
+	return "", ""
+}

@@ -1,0 +1,134 @@
+package lifecycle
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/ao/ao/internal/memory/capture"
+	"github.com/ao/ao/internal/statefile"
+)
+
+const (
+	// abandoned is how long a session may be silent before it counts as ended.
+	abandoned = time.Hour
+	// caughtUp is how many of the queue's sessions one start looks at.
+	caughtUp = 8
+)
+
+// session is an entry of the queue: a file that stands from a session's first
+// event until it has been closed out.
+type session struct {
+	Runtime    string `json:"runtime"`
+	ID         string `json:"id"`
+	Cwd        string `json:"cwd"`
+	Transcript string `json:"transcript,omitempty"`
+	Ended      bool   `json:"ended,omitempty"`
+	// Captured is the size of the transcript when it was last read to its end.
+	Captured int64 `json:"captured,omitempty"`
+
+	listed time.Time
+}
+
+func (s session) key() string { return s.Runtime + "\x00" + cmp.Or(s.ID, s.Cwd) }
+
+func (m Memory) queueDir() string { return filepath.Join(m.Env.StateDir(), "uncaptured") }
+
+func (m Memory) entry(s session) string {
+	return filepath.Join(m.queueDir(), fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(s.key()))))
+}
+
+func (m Memory) enqueue(s session) error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(m.queueDir(), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(m.entry(s), data, 0o600)
+}
+
+func (s session) size() int64 {
+	if info, err := os.Stat(s.Transcript); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+// queued returns the sessions that have not been closed out, oldest first.
+// With a limit, they are that many of the latest and the very oldest.
+func (m Memory) queued(limit int) (sessions []session) {
+	entries, _ := os.ReadDir(m.queueDir())
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	if limit > 0 && len(files) > limit+1 {
+		files = slices.Delete(files, 1, len(files)-limit)
+	}
+	for _, info := range files {
+		s, path := session{listed: info.ModTime()}, filepath.Join(m.queueDir(), info.Name())
+		if data, _ := os.ReadFile(path); json.Unmarshal(data, &s) == nil {
+			sessions = append(sessions, s)
+		} else if time.Since(s.listed) > abandoned {
+			_ = os.Remove(path) // cut short by a crash
+		}
+	}
+	return sessions
+}
+
+func (m Memory) stateOf(s session) state { return statefile.Read[state](m.stateDir(), s.key()) }
+
+// over reports whether a session has ended, with or without saying so.
+func (m Memory) over(s session) bool {
+	silent := func(since time.Time) bool { return m.Env.Now().Sub(since) > abandoned }
+	if s.Ended || !silent(s.listed) {
+		return s.Ended
+	}
+	info, err := os.Stat(s.Transcript)
+	return (err != nil || silent(info.ModTime())) && silent(m.stateOf(s).Capture.At)
+}
+
+// catchUp captures what other sessions in this namespace left behind, so that
+// this one starts with it, and has those that are over closed out.
+func (e *event) catchUp() {
+	others := slices.DeleteFunc(e.queued(caughtUp), func(s session) bool { return s.key() == e.session().key() })
+	end := time.Now().Add(startBudget)
+	if e.learner.Waiting() {
+		e.drain()
+	}
+	for _, other := range others {
+		if time.Until(end) < 0 || other.size() == other.Captured && !e.stateOf(other).Capture.Unsaved || e.namespaceOf(other.Cwd) != e.namespace() {
+			continue
+		}
+		read := e.readTranscript(other, time.Until(end))
+		e.lessons = append(e.lessons, e.unsaved(other, read)...)
+	}
+	e.learn()
+	if slices.ContainsFunc(others, e.over) {
+		e.detach()
+	}
+}
+
+// unsaved returns the handoff of a session that stopped in mid-turn, unless its transcript has given one.
+func (m Memory) unsaved(of session, read capture.Forged) (lessons []capture.Lesson) {
+	if read.Session.Goal != "" || !m.stateOf(of).Capture.Unsaved {
+		return nil
+	}
+	// If the file cannot be written, the same handoff is taught again, to no effect.
+	_ = statefile.Update(m.stateDir(), of.key(), func(s *state) {
+		s.Capture.Save()
+		lessons = s.Capture.Take(m.namespaceOf(of.Cwd))
+	})
+	return lessons
+}

@@ -1,0 +1,98 @@
+package lifecycle
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/code"
+	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/memory/recall"
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/namespace"
+	"github.com/ao/ao/internal/project"
+	"github.com/ao/ao/internal/statefile"
+)
+
+func (e *event) start() {
+	e.enterFolder()
+	e.reply.ReloadSkills = true
+	if e.in.Title == "" && e.in.Source != contract.SourceCompact {
+		e.reply.Title = filepath.Base(project.Root(e.in.Cwd))
+	}
+	if e.in.Source == contract.SourceCompact {
+		e.restore(e.update(func(s *state) {
+			s.forgetGiven(e.agent())
+			s.Compacted, s.Restored = false, true
+		}))
+		return
+	}
+	e.catchUp()
+	var since time.Time
+	s := e.update(func(s *state) {
+		if e.in.Source == contract.SourceResume {
+			since = s.Started
+		} else {
+			s.forgetGiven("")
+		}
+		s.Started, s.Turn = e.Env.Now(), turn{}
+	})
+	if since.IsZero() {
+		statefile.Prune(e.stateDir(), e.Env.Now())
+	}
+	e.recallStartup(s, since)
+	if reason := code.Stale(e.ctx, e.Env, e.in.Cwd); reason != "" && e.config().StartupMode != config.Manual {
+		e.say(recall.Note("ao's code index is stale (" + reason + "): `ao code ingest` renews it."))
+	}
+}
+
+func (e *event) recallStartup(s *state, since time.Time) {
+	mode := e.config().StartupMode
+	if mode == config.Manual {
+		if since.IsZero() {
+			e.give(recall.Pointer())
+		}
+		return
+	}
+	request := e.request(s)
+	request.Since, request.CrossNamespace = since, e.config().CrossNamespace
+	// Where ao sees errors happen, a fix waits for its error, unless it has proved itself.
+	seesErrors := e.supports(contract.PostToolUseFailure) && !e.sparse()
+	request.Keep = func(m *store.Memory) bool {
+		waits := seesErrors && m.Origin == store.FromCapture && m.Has(store.TagFixed) && m.Maturity == store.Provisional
+		return !waits && (e.in.Source != contract.SourceResume || m.Session != e.in.SessionID)
+	}
+	e.read(func(tx *store.Tx) error {
+		block, err := recall.Startup(tx, mode, request)
+		e.give(block)
+		return err
+	})
+}
+
+// enterFolder exports the folder's namespace and watches its project's manifests.
+func (e *event) enterFolder() {
+	e.reply.Env = map[string]string{namespace.Variable: e.namespace()}
+	if !e.Capabilities.Of(e.in.Event).Can.Has(contract.CanWatch) {
+		return
+	}
+	root := project.Root(e.in.Cwd)
+	for _, name := range [...]string{
+		"go.mod", "package.json", "tsconfig.json", "Cargo.toml", "pyproject.toml", "requirements.txt",
+		"Gemfile", "pom.xml", "build.gradle", "build.gradle.kts", "composer.json", "mix.exs", "CMakeLists.txt",
+	} {
+		if _, err := os.Stat(filepath.Join(root, name)); err == nil {
+			e.reply.Watch = append(e.reply.Watch, filepath.Join(root, name))
+		}
+	}
+}
+
+// sparse reports whether the runtime's last turn came with no prompt or tool
+// event, as in a minimal install.
+func (e *event) sparse() bool { return statefile.Read[bool](e.stateDir(), "sparse\x00"+e.in.Runtime) }
+
+func (e *event) setSparse(sparse bool) {
+	if sparse != e.sparse() {
+		e.fault(statefile.Update(e.stateDir(), "sparse\x00"+e.in.Runtime, func(saved *bool) { *saved = sparse }))
+	}
+}

@@ -1,0 +1,95 @@
+package lifecycle
+
+import (
+	"context"
+	"time"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/memory/capture"
+	"github.com/ao/ao/internal/memory/recall"
+)
+
+// How long a hook may read transcripts. The rest is left to the close-out.
+const (
+	stopBudget  = 900 * time.Millisecond
+	startBudget = 500 * time.Millisecond
+)
+
+const reminder = "Check any claim about the last piece of work that no test or command has borne out, " +
+	"and save a lesson that a later session would need with ao's remember tool or `ao remember TEXT`."
+
+func (e *event) stop() {
+	read := e.readTranscript(e.session(), stopBudget)
+	var remind, sparse bool
+	s := e.observe(contract.Step{Kind: contract.StepMessage, Text: e.in.LastMessage}, func(s *state) {
+		sparse = !s.Prompted && s.Capture.Steps == 0
+		worked := s.Capture.Turn.Worked() || sparse && read.Steps > 0 && read.Session.Turn.Worked()
+		remind = worked && !s.Turn.Reminded && !e.in.Continued
+		s.Turn.Reminded = s.Turn.Reminded || remind
+		if !s.Prompted {
+			s.Turn = turn{}
+		}
+		// Tasks whose subagents never started must not be taken for those of the next.
+		s.Subagents = started(s.Subagents)
+		if s.Capture.Goal == "" && read.Session.Goal != "" {
+			s.Capture.Goal = read.Session.Goal
+		}
+		if !sparse || read.Session.Goal == "" {
+			s.Capture.Save()
+		}
+		s.Capture.EndTurn()
+	})
+	e.setSparse(sparse)
+	if remind && !s.lost {
+		e.remind()
+	}
+	if !e.supports(contract.SessionEnd) {
+		e.learn()
+		e.end()
+	}
+}
+
+func started(subagents []subagent) (kept []subagent) {
+	for _, a := range subagents {
+		if a.ID != "" {
+			kept = append(kept, a)
+		}
+	}
+	return kept
+}
+
+func (e *event) remind() {
+	switch e.config().Policy.StopReminder {
+	case config.RemindOff:
+	case config.RemindBlock:
+		e.reply.Continue = recall.Note(reminder)
+	default:
+		e.say(recall.Note(reminder))
+	}
+}
+
+// readTranscript learns what a session's transcript has gained, for as long as the budget allows.
+func (e *event) readTranscript(of session, budget time.Duration) capture.Forged {
+	ctx, cancel := context.WithTimeout(e.ctx, budget+lockWait)
+	defer cancel()
+	size := of.size()
+	forged, err := e.forge(ctx, e.learner, of, of.Transcript, time.Now().Add(budget))
+	if err == nil && !forged.Partial && size != of.Captured && !of.Ended {
+		of.Captured = size
+		err = e.enqueue(of)
+	}
+	e.fault(err)
+	return forged
+}
+
+// end leaves the session to a process of its own, since clients allow SessionEnd a second or so.
+func (e *event) end() {
+	ended := e.session()
+	s := e.update(func(s *state) { s.Listed = false })
+	ended.Ended, ended.Transcript = true, s.Transcript
+	err := e.enqueue(ended)
+	if e.fault(err); err == nil {
+		e.detach()
+	}
+}
