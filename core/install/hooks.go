@@ -35,7 +35,7 @@ func hookLists(entries []contract.Entry) []contract.Entry {
 	var lists []contract.Entry
 	for _, entry := range entries {
 		if entry.Kind == contract.KindHook && !slices.ContainsFunc(lists, func(list contract.Entry) bool {
-			return resolve(list.File) == resolve(entry.File) && slices.Equal(parent(list.Path), parent(entry.Path))
+			return sameFile(list.File, entry.File) && slices.Equal(parent(list.Path), parent(entry.Path))
 		}) {
 			lists = append(lists, entry)
 		}
@@ -167,7 +167,7 @@ func (j *job) withoutProgram(value any) any {
 func (j *job) clearHooks(list contract.Entry) {
 	unwanted := func(hook foundHook) bool {
 		return !slices.ContainsFunc(j.wanted, func(entry contract.Entry) bool {
-			return hook.serves(entry) && resolve(entry.File) == resolve(list.File)
+			return hook.serves(entry) && sameFile(list.File, entry.File)
 		})
 	}
 	// Removal must not report success over a hook file that it cannot read.

@@ -150,12 +150,12 @@ func (j *job) noteOriginal(d *document) {
 	// Entries that are there without a record are no part of the original.
 	clean := d.holding(d.disk)
 	for _, list := range hookLists(j.places) {
-		if resolve(list.File) == d.path {
+		if j.files.resolve(list.File) == d.path {
 			j.removeHooks(clean, list, nil, func(foundHook) bool { return true })
 		}
 	}
 	for _, place := range j.places {
-		if resolve(place.File) == d.path && j.recognize(place, clean.get(place.Path...)) && place.Kind != contract.KindWrapper {
+		if j.files.resolve(place.File) == d.path && j.recognize(place, clean.get(place.Path...)) && place.Kind != contract.KindWrapper {
 			clean.remove("", place.Path, nil)
 		}
 	}
@@ -174,7 +174,7 @@ func (j *job) allEntriesGone(d *document) bool {
 	}
 	for _, install := range j.record.Installs {
 		for _, entry := range install.Entries {
-			if resolve(entry.File) != d.path {
+			if j.files.resolve(entry.File) != d.path {
 				continue
 			}
 			if gone = true; entry.Kind == contract.KindHook && len(j.findHooks(onDisk, entry.Entry)) > 0 ||

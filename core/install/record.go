@@ -133,7 +133,7 @@ func samePlace(a, b contract.Entry) bool {
 	case a.Kind == contract.KindHook && !slices.Equal(a.Events, b.Events):
 		return false
 	}
-	return a.File == b.File || resolve(a.File) == resolve(b.File)
+	return sameFile(a.File, b.File)
 }
 
 // Site is a place where ao is on record as installed.
