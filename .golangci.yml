@@ -7,11 +7,11 @@ linters:
       rules:
         contract:
           list-mode: strict
-          files: ["**/contract/*.go", "!$test"]
+          files: ["${base-path}/contract/*.go", "!$test"]
           allow: [$gostd]
         adapters:
           list-mode: strict
-          files: ["**/adapters/**", "!$test"]
+          files: ["${base-path}/adapters/**", "!$test"]
           allow:
             - $gostd
             - github.com/ao/ao/contract$
