@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -72,15 +71,16 @@ func describeLearned(l capture.Learned) string {
 		n         int
 		one, many string
 	}{
-		{l.Fixes, "fix", "fixes"}, {l.OpenErrors, "open error", "open errors"}, {l.Instructions, "instruction", "instructions"},
+		{l.Fixes, "fix", "fixes"}, {l.Instructions, "instruction", "instructions"},
 		{l.Decisions, "decision", "decisions"}, {min(l.Handoffs, 1), "handoff", "handoffs"},
 	} {
 		if kind.n > 0 {
 			parts = append(parts, count(kind.n, kind.one, kind.many))
 		}
 	}
+	added := count(max(0, l.Memories), "new memory", "new memories")
 	if len(parts) == 0 {
-		return "nothing new"
+		return added
 	}
-	return fmt.Sprintf("learned %s", strings.Join(parts, ", "))
+	return added + " (" + strings.Join(parts, ", ") + ")"
 }

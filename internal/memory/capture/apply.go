@@ -13,10 +13,9 @@ import (
 
 // Learned counts what lessons changed in the store.
 type Learned struct {
-	// Memories is how many were added. The others count additions and updates by kind.
+	// Memories is how many were added, less the errors that were put away. The others count additions and updates by kind.
 	Memories     int `json:"memories"`
 	Fixes        int `json:"fixes"`
-	OpenErrors   int `json:"open_errors"`
 	Instructions int `json:"instructions"`
 	Decisions    int `json:"decisions"`
 	Handoffs     int `json:"handoffs"`
@@ -26,7 +25,6 @@ type Learned struct {
 func (l *Learned) Add(other Learned) {
 	l.Memories += other.Memories
 	l.Fixes += other.Fixes
-	l.OpenErrors += other.OpenErrors
 	l.Instructions += other.Instructions
 	l.Decisions += other.Decisions
 	l.Handoffs += other.Handoffs

@@ -31,6 +31,10 @@ type pending struct {
 	Left []int `json:"left"`
 	// Verifies is set when the command is a test, a linter or a build.
 	Verifies bool `json:"verifies,omitempty"`
+	// Publishes is set when it is one of version control, which an edit seldom mends.
+	Publishes bool `json:"publishes,omitempty"`
+	// Drafted is set when a test failed that the agent is writing, or has yet to bring in line with its change.
+	Drafted bool `json:"drafted,omitempty"`
 }
 
 func (s *Session) command(step contract.Step, name string, awaits Awaits) {
@@ -69,6 +73,9 @@ func (s *Session) command(step contract.Step, name string, awaits Awaits) {
 func (s *Session) noteChanges(command diagnose.Command) {
 	for _, call := range command.Calls {
 		switch {
+		case call.Inline() && strings.Contains(call.Input+call.String(), "write"):
+			s.Turn.Edits++
+			s.act(Action{Command: script})
 		case call.Role != diagnose.Changes:
 		case call.Writes != "" && call.Input != "":
 			file := call.Writes
@@ -77,7 +84,7 @@ func (s *Session) noteChanges(command diagnose.Command) {
 			}
 			s.changed(contract.Change{Path: file, New: call.Input})
 		default:
-			s.act(Action{Command: s.describe([]diagnose.Call{call})})
+			s.act(Action{Command: s.describe([]diagnose.Call{call}), Trivial: call.Formats()})
 		}
 	}
 }
@@ -87,7 +94,7 @@ func (s *Session) noteRuns(command diagnose.Command) {
 	for _, call := range command.Calls {
 		if message := call.CommitMessage(); message != "" {
 			s.committed(message)
-		} else if call.Prepares() && len(s.Open) > 0 {
+		} else if call.Prepares() && !call.Inline() && len(s.Open) > 0 {
 			s.act(Action{Command: s.describe([]diagnose.Call{call}), Unsure: true})
 		}
 	}
@@ -98,7 +105,7 @@ func (s *Session) describe(calls []diagnose.Call) string {
 	for _, call := range calls {
 		parts = append(parts, call.String())
 	}
-	return clip(strings.Join(strings.Fields(s.Relative(strings.Join(parts, " && "))), " "), 140)
+	return clip(strings.Join(strings.Fields(s.Relative(strings.Join(parts, " && "))), " "), 110)
 }
 
 func (s *Session) checks(calls []diagnose.Call) (checks []diagnose.Check) {
@@ -113,6 +120,9 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 		output = safe(output, len(output))
 	}
 	causes, targets := command.Causes(withoutBlocks(output)), command.Targets()
+	if len(causes) > 0 && causes[0].Test != "" && slices.ContainsFunc(targets, diagnose.Call.Tests) {
+		targets = slices.DeleteFunc(targets, func(call diagnose.Call) bool { return !call.Tests() })
+	}
 	failure := Failure{Command: s.describe(targets), Checks: s.checks(targets), Minor: targets[0].Role == diagnose.Views}
 	for _, cause := range causes {
 		failure.IDs = append(failure.IDs, cause.ID)
@@ -133,7 +143,8 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 		return
 	}
 	failure.Cause, failure.File = line(s.Relative(causes[0].Line), maxCause), line(strings.TrimPrefix(s.Relative(causes[0].File), "./"), 200)
-	failure.Slip = s.Turn.Edits >= midChange && causes[0].Incidental()
+	drafted := isTest(failure.File) && slices.ContainsFunc(s.Uncommitted, func(file string) bool { return path.Base(file) == path.Base(failure.File) })
+	failure.Slip = s.Turn.Edits >= midChange && (causes[0].Incidental() || drafted && causes[0].Asserts())
 	lesson := Failed{Failure: failure}
 	if i := slices.IndexFunc(s.Open, func(p pending) bool { return p.IDs[0] == failure.IDs[0] }); i >= 0 {
 		lesson.Tried, lesson.Since = s.workAfter(s.Open[i].N, 0), s.Open[i].At
@@ -141,7 +152,8 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 		s.Open = slices.Delete(s.Open, i, i+1)
 	}
 	s.teach(Lesson{Step: name, Failed: &lesson})
-	entry := pending{Failure: failure, N: s.Steps, At: s.At, Verifies: verifies}
+	entry := pending{Failure: failure, N: s.Steps, At: s.At, Verifies: verifies, Publishes: targets[0].Publishes()}
+	entry.Drafted = drafted || s.Turn.Edits >= midChange && causes[0].Asserts()
 	for i := range failure.Checks {
 		entry.Left = append(entry.Left, i)
 	}
@@ -207,7 +219,22 @@ func (s *Session) fixOf(p pending, passes []diagnose.Check) []Action {
 			break
 		}
 	}
-	return netWork(work)
+	if work = focus(netWork(work), p.Failure, s.Steps-p.N); p.idle(work) {
+		return nil
+	}
+	return work
+}
+
+// idle reports whether work that ended an error would be of no use to anyone else.
+func (p pending) idle(work []Action) bool {
+	all := func(is func(Action) bool) bool {
+		return !slices.ContainsFunc(work, func(a Action) bool { return !is(a) })
+	}
+	scratch := isOutside(p.File) || isOutside(p.Checks[0].Dir) || strings.Contains(p.Command, " /tmp/")
+	return p.Drafted && all(func(a Action) bool { return isTest(a.File) }) ||
+		scratch && all(func(a Action) bool { return isOutside(a.File) }) ||
+		isTest(p.File) && strings.Contains(p.Command, "test") && all(func(a Action) bool { return a.Trivial }) ||
+		p.Publishes && all(func(a Action) bool { return a.File != "" && !a.names(p.Cause) })
 }
 
 // giveUp closes, without a fix, the errors that drop picks.

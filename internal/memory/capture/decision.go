@@ -12,7 +12,9 @@ const (
 
 	decisions = "i chose|we chose|i decided|we decided|i went with|we went with|i opted|we opted|i settled on|i picked|decided to|decided against"
 	diagnoses = "root cause|the root cause was|the root cause is|the cause was|the bug was|the problem was|the issue was"
-	reasons   = "because|since|so that|so|otherwise|instead of|rather than|to avoid|would|previously|which meant|caused"
+	// chores are commits whose message lists what was tidied, which binds nobody later.
+	chores  = "review|cleanup|cleanups|simplify|typo|lint|lints|unused|redundant|trim|wip|chore|nit|nits|cover|coverage|test|tests|log|wording"
+	reasons = "because|since|so that|so|otherwise|instead of|rather than|to avoid|would|previously|which meant|caused"
 )
 
 // conclude learns from the message that ends a turn.
@@ -62,7 +64,7 @@ func (s *Session) committed(message string) {
 	subject, body, _ := strings.Cut(message, "\n")
 	why := slices.DeleteFunc(paragraphs(body), isTrailer)
 	text := excerpt(strings.Join(why, "\n\n"), maxDecision)
-	if words := plain(text); countWords(words) >= 4*minWords && says(words, reasons) {
+	if words := plain(text); countWords(words) >= 4*minWords && says(words, reasons) && !says(plain(subject), chores) {
 		subject = strings.TrimRight(clip(subject, 100), ".")
 		s.decided("Decision: "+subject+". "+text, plain(subject), files)
 	}

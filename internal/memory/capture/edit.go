@@ -32,6 +32,7 @@ func (s *Session) changed(change contract.Change) {
 	action := Action{File: file}
 	if !holdsSecrets(file) {
 		action.Old, action.New = gist(change.Old, change.New)
+		action.Trivial = action.Old+action.New != "" && isFiller(action.Old) && isFiller(action.New)
 	}
 	s.Did = "edited " + file
 	// Plans and scratch files outside the project are no part of the work, unless an error is waiting for them.
@@ -93,7 +94,7 @@ func distinct(some, others []string) string {
 	for _, l := range some {
 		switch {
 		case known[l]:
-		case hasPrefix(l, "//", "# ", "#!", "/*", "* ", "package ") || strings.Trim(l, "{}()[];,") == "":
+		case isFiller(l):
 			rest = append(rest, l)
 		default:
 			code = append(code, l)
@@ -107,3 +108,9 @@ func distinct(some, others []string) string {
 	}
 	return line(strings.Join(code, "\n"), 600)
 }
+
+func isFiller(line string) bool {
+	return hasPrefix(line, "//", "# ", "#!", "/*", "* ", "package ") || strings.Trim(line, "{}()[];,") == ""
+}
+
+func isTest(file string) bool { return containsAny(strings.ToLower(file), "test", "spec.") }

@@ -71,7 +71,14 @@ func (w *writer) save(k known) error {
 	if _, err = w.tx.Exec("REPLACE INTO capture_errors VALUES (?, ?, ?, ?)", k.ID, string(checks), k.at.UnixMilli(), k.retired); err != nil {
 		return err
 	}
-	_, err = w.tx.Update(k.ID, func(m *store.Memory) { *m = k.Memory })
+	_, err = w.tx.Update(k.ID, func(m *store.Memory) {
+		if k.Archived && !m.Archived {
+			w.learned.Memories--
+		} else if m.Archived && !k.Archived {
+			w.learned.Memories++
+		}
+		*m = k.Memory
+	})
 	return err
 }
 
@@ -123,7 +130,6 @@ func (w *writer) failed(l Lesson, fleeting bool) error {
 		if k, err = w.open(l, f.Failure); err != nil {
 			return err
 		}
-		w.learned.OpenErrors++
 		return w.save(k)
 	}
 	if f.Since.IsZero() {
@@ -173,9 +179,6 @@ func (w *writer) closed(l Lesson) error {
 }
 
 func (w *writer) fix(l Lesson, k known, heading string, work []Action, by string) error {
-	if !k.Archived {
-		w.learned.OpenErrors = max(0, w.learned.OpenErrors-1)
-	}
 	w.learned.Fixes++
 	k.Text, k.Files = fixedText(heading, work, by), last(filesOf(work), 8)
 	k.retag(store.TagFixed, store.TagSolution)
@@ -188,7 +191,6 @@ func (w *writer) retire(k known) error {
 	if k.Archived {
 		return nil
 	}
-	w.learned.OpenErrors = max(0, w.learned.OpenErrors-1)
 	k.retired, k.Archived = true, true
 	return w.save(k)
 }
@@ -216,7 +218,7 @@ func (w *writer) passed(l Lesson) error {
 	for i, k := range open {
 		heading, _, _ := strings.Cut(k.Text, "\n")
 		work := netWork(slices.DeleteFunc(slices.Clone(l.Passed.Work), func(a Action) bool {
-			return a.Unsure || !a.At.IsZero() && a.At.Before(k.at) || a.Command == l.Passed.By
+			return a.Unsure || a.Command == script || !a.At.IsZero() && a.At.Before(k.at) || a.Command == l.Passed.By
 		}))
 		// Only the command's latest error can still have been there.
 		if i == 0 && len(work) > 0 && len(work) <= smallChange && w.timeOf(l).Sub(k.at) < openAge {

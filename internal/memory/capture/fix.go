@@ -14,22 +14,27 @@ const (
 	// shownActions is how many actions a fix spells out.
 	shownActions = 3
 
+	// longWay is how many steps after an error a pass says little about what mended it.
+	longWay = 40
+	// script stands for edits that a program made, of which nothing more is known.
+	script = "a script"
+
 	fixLabel   = "\nFix: "
 	triedLabel = "\nAn earlier fix did not hold: "
 	passLabel  = "\nThen passed: "
 )
 
-// netWork drops edits that were taken back and commands that were repeated,
-// and the commands of unknown effect when something surer was done.
+// netWork drops edits that were taken back and commands that were repeated.
+// Formatting, and commands of unknown effect, count only when there is nothing else.
 func netWork(work []Action) []Action {
-	sure := slices.ContainsFunc(work, func(a Action) bool { return !a.Unsure })
+	sure := slices.ContainsFunc(work, func(a Action) bool { return !a.Unsure && !a.Trivial })
 	var net []Action
 	for _, a := range work {
 		i := slices.IndexFunc(net, func(b Action) bool {
 			return a.File == b.File && a.Command == b.Command && (a.Old == b.New || a.Old == b.Old && a.New == b.New)
 		})
 		switch {
-		case a.Unsure && sure:
+		case (a.Unsure || a.Trivial) && sure:
 		case i < 0:
 			net = append(net, a)
 		case a.New == net[i].Old && a.New != a.Old:
@@ -41,10 +46,30 @@ func netWork(work []Action) []Action {
 	return net
 }
 
+// focus narrows work that went beyond an error, over so many steps, to what
+// bears on it. It returns none where the fix cannot be told from the rest.
+func focus(work []Action, f Failure, steps int) []Action {
+	known := slices.DeleteFunc(slices.Clone(work), func(a Action) bool { return a.Command == script })
+	if len(known) == len(work) && len(work) <= smallChange && steps < longWay {
+		return work
+	}
+	bearing := slices.DeleteFunc(slices.Clone(known), func(a Action) bool { return a.bearing(f.Cause) < sharesName })
+	switch {
+	case len(bearing) > 0 && len(bearing) < maxWork/2:
+		return bearing
+	case len(known) == len(work) && len(work) <= 2*smallChange && steps < longWay:
+		return work
+	}
+	return nil
+}
+
 // names reports whether an error's text points at the file that a changed.
 func (a Action) names(text string) bool {
 	return a.File != "" && strings.Contains(text, path.Base(a.File))
 }
+
+// sharesName is the bearing of an action that has a name from the error's message in it.
+const sharesName = 2
 
 // bearing ranks an action by how plainly it has to do with an error.
 func (a Action) bearing(cause string) (rank int) {
@@ -52,9 +77,11 @@ func (a Action) bearing(cause string) (rank int) {
 		rank++
 	}
 	change := a.Old + " " + a.New + " " + a.Command
-	for word := range strings.FieldsFuncSeq(cause[strings.Index(cause, ": ")+1:], notIdentifier) {
-		if len(word) > 3 && strings.Contains(change, word) {
-			return rank + 2
+	_, message, _ := strings.Cut(cause, ": ")
+	for word := range strings.FieldsFuncSeq(message, notIdentifier) {
+		name := len(word) > 3 && (namesCode(word) || containsAny(message, "`"+word, `"`+word, "'"+word, "."+word) || strings.HasSuffix(message, ": "+word))
+		if name && strings.Contains(change, word) {
+			return rank + sharesName
 		}
 	}
 	return rank
@@ -88,21 +115,38 @@ func (f Failure) heading() string { return "`" + f.Command + "` failed: " + f.Ca
 // fixedText adds to an error's heading what was done, the most telling first, and what then passed.
 func fixedText(heading string, work []Action, by string) string {
 	_, cause, _ := strings.Cut(heading, "` failed: ")
+	var why string
+	if i := slices.IndexFunc(work, func(a Action) bool { return a.Why != "" }); i >= 0 {
+		why = "\nThe agent said: " + work[i].Why
+	}
 	work = slices.Clone(work)
-	if len(work) > shownActions {
+	if len(work) > shownActions || !slices.ContainsFunc(work, func(a Action) bool { return a.File == "" }) { // commands keep their order
 		slices.SortStableFunc(work, func(a, b Action) int { return b.bearing(cause) - a.bearing(cause) })
 	}
 	shown, rest := work[:min(len(work), shownActions)], work[min(len(work), shownActions):]
 	var parts []string
-	for _, a := range shown {
-		parts = append(parts, a.String())
+	for i, a := range shown {
+		if parts = append(parts, a.String()); i > 0 && a.File == shown[i-1].File {
+			parts[i] = strings.TrimPrefix(parts[i], "in "+a.File+" ")
+		}
 	}
 	if others := slices.DeleteFunc(filesOf(rest), func(f string) bool { return slices.Contains(filesOf(shown), f) }); len(others) > 0 {
 		parts = append(parts, "also changed "+list(others, 4))
 	} else if len(rest) > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", len(rest)))
 	}
-	return heading + fixLabel + strings.Join(parts, "; ") + passLabel + "`" + by + "`"
+	return heading + fixLabel + strings.Join(parts, "; ") + passLabel + "`" + by + "`" + why
+}
+
+// explanation returns the sentences of a message that say what is wrong, without those that announce the next step.
+func explanation(message string) string {
+	var said []string
+	for _, sentence := range sentences(strings.Join(paragraphs(message), " ")) {
+		if words := plain(sentence); countWords(words) >= 2*minWords && !says(words, "let me|let's|i'm|i'll|now|next|"+hedges) {
+			said = append(said, strings.TrimSuffix(sentence, ":"))
+		}
+	}
+	return excerpt(strings.Join(said, " "), 240)
 }
 
 // reopenedText keeps a fix that failed as a warning.

@@ -84,6 +84,10 @@ type Action struct {
 	Old     string `json:"old,omitempty"`
 	New     string `json:"new,omitempty"`
 	Command string `json:"command,omitempty"`
+	// Why is what the agent said of the error just before, which only a transcript has.
+	Why string `json:"why,omitempty"`
+	// Trivial marks formatting and comments.
+	Trivial bool `json:"trivial,omitempty"`
 	// Unsure marks a command that is not known to change anything.
 	Unsure bool `json:"unsure,omitempty"`
 }

@@ -17,17 +17,19 @@ const (
 
 	fillers = "ok|okay|yes|yeah|yep|no|nope|also|and|but|so|oh|hmm|well|please|actually|again|note|important|btw|by the way|one more thing|just"
 	// lasting phrases say outright that a wish outlives the task.
-	lasting = "from now on|going forward|in future|for future|for the future|next time|as a rule|rule of thumb|our convention|the convention here|" +
-		"by convention|whenever you|every time you|any time you|in this repo we|in this project we|in this codebase we|we always|we never"
-	habits    = "remember|keep in mind|i prefer|we prefer|prefer|we use|we don't use|we do not use|make sure to always|make sure you always|make sure you never"
-	absolutes = "always|never|don't ever|do not ever|you should always|you should never|you must always|you must never|you must not|" +
-		"we should always|we should never|we must always|we must never"
+	lasting = "from now on|going forward|as a rule|our convention|the convention here|in this repo we|in this project we|in this codebase we"
+	// habits do so at the start of a sentence.
+	habits = "remember|keep in mind|i prefer|we prefer|prefer|we use|we don't use|we do not use|we always|we never|we should not|we shouldn't|" +
+		"we don't want|in future|in the future|for future|for the future|next time|whenever you|every time you|rule"
+	absolutes = "always|never|don't ever|do not ever|must not"
+	// urging may stand before an absolute.
+	urging = "you|we|should|must|need to|have to|make sure|be sure|to|i want you|i'd like you|remember"
 	// objections open a prompt that takes back what the agent did.
 	objections = "no|nope|wrong|that's wrong|that is wrong|this is wrong|that's not|that is not|not like that|not quite|actually|stop|i said|i told you"
 	bans       = "don't|dont|do not|stop using|avoid|we should not|we shouldn't|you should not|you shouldn't|we don't|we do not"
 	contrasts  = "instead|rather than|not|don't|never|should|shouldn't|use|uses|must"
 	hedges     = "maybe|wonder|i guess|not sure|perhaps|i think|probably|could we|can you|can we|could you|should we"
-	passing    = "for now|yet|this time|right now|today|this pr|this task|this branch|this commit|anything|never mind|worry|bother"
+	passing    = "for now|yet|this time|right now|today|this pr|this task|this branch|this commit|never mind|worry|bother"
 	choices    = "we decided|we've decided|we have decided|i decided|i've decided|decision|let's stick to|let's stick with|let's go with|we'll go with|we will use|we'll use|we're going with"
 )
 
@@ -42,7 +44,8 @@ func (s *Session) prompt(prompt string) {
 			s.Goal = request
 		}
 	}
-	remark := len(prompt) <= maxRemark && !looksPasted(prompt)
+	// In a "what if", an "always" is only supposed.
+	remark := len(prompt) <= maxRemark && !looksPasted(prompt) && !containsAny(strings.ToLower(prompt), " if:", "what if", "let's say", "suppose ")
 	kept := 0
 	for _, paragraph := range paragraphs(prompt) {
 		for _, sentence := range sentences(paragraph) {
@@ -61,7 +64,7 @@ func (s *Session) prompt(prompt string) {
 func (s *Session) remark(sentence string, short bool) bool {
 	words := plain(sentence)
 	core := withoutFillers(words)
-	if len(sentence) > maxSentence || countWords(core) < minWords || isQuestion(sentence, core) || says(words, hedges) || says(words, passing) {
+	if len(sentence) > maxSentence || countWords(core) < minWords-1 || isQuestion(sentence, core) || says(words, hedges) || says(words, passing) {
 		return false
 	}
 	_, habit := opens(core, habits)
@@ -80,7 +83,7 @@ func (s *Session) remark(sentence string, short bool) bool {
 // isAbsolute recognises "always …" or "never …" as an order, at the start of any clause.
 func isAbsolute(sentence string) bool {
 	for clause := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return strings.ContainsRune(",;:—", r) }) {
-		if rest, ok := opens(withoutFillers(plain(clause)), absolutes); ok {
+		if rest, ok := opens(without(withoutFillers(plain(clause)), urging), absolutes); ok {
 			// "always fails" and "never worked" describe; an order has the bare verb.
 			verb, _, _ := strings.Cut(rest[1:], " ")
 			describes := strings.HasSuffix(verb, "s") && !strings.HasSuffix(verb, "ss") || strings.HasSuffix(verb, "ed") && !says(rest, "embed|proceed|exceed|seed")
@@ -98,12 +101,12 @@ func (s *Session) correction(prompt string) {
 	core := withoutFillers(words)
 	_, objects := opens(words, objections)
 	_, forbids := opens(core, bans)
-	replaces := says(words, "use") && (says(words, "instead of|rather than") || strings.Contains(prompt, ", not "))
+	replaces := says(words, "use") && (says(words, "instead of|rather than") || containsAny(prompt, ", not ", ", use ", ". Use ", "; use ") && (forbids || strings.HasPrefix(core, " use ")))
 	answered := s.Did != "" || s.Said != ""
 	switch {
 	case len(prompt) > maxSentence || countWords(core) < minWords || strings.Contains(prompt, "?") || says(words, hedges) || says(words, passing):
 		return
-	case !(objects && says(core, contrasts) || answered && (forbids || replaces)):
+	case !(objects && says(core, contrasts) || forbids && replaces || answered && (forbids && !says(core, "anything") || replaces)):
 		return
 	}
 	text := "Correction from the user: " + prompt
@@ -120,9 +123,12 @@ func (s *Session) keep(text, words string, files []string, tags ...string) {
 	s.teach(Lesson{Note: &Note{Key: "said:" + digest(words), Text: text, Tags: tags, Files: append([]string(nil), files...)}})
 }
 
-func withoutFillers(words string) string {
+func withoutFillers(words string) string { return without(words, fillers) }
+
+// without drops any of the phrases from the start of plain words.
+func without(words, phrases string) string {
 	for found := true; found; {
-		words, found = opens(words, fillers)
+		words, found = opens(words, phrases)
 	}
 	return words
 }

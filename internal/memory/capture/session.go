@@ -82,8 +82,8 @@ func (s *Session) Observe(step contract.Step, awaits Awaits) {
 	s.Enter(step.SessionID, step.Cwd, step.Time)
 	switch {
 	case step.Kind == contract.StepTool && step.Tool != nil:
-		s.answer = ""
 		s.tool(step, awaits)
+		s.answer = ""
 	case step.AgentID != "":
 	case step.Kind == contract.StepPrompt:
 		s.prompt(step.Text)
@@ -169,6 +169,9 @@ func (s *Session) tool(step contract.Step, awaits Awaits) {
 
 func (s *Session) act(action Action) {
 	action.N, action.At = s.Steps, s.At
+	if len(s.Open) > 0 && s.answer != "" {
+		action.Why, s.answer = explanation(s.Relative(safe(s.answer, 1<<10))), ""
+	}
 	s.Work = append(s.Work, action)
 	// Without an error of its own, a session keeps just enough to close another's.
 	if len(s.Open) == 0 {

@@ -20,8 +20,11 @@ type Cause struct {
 	// File is the source file that the error points to, if any.
 	File string
 
-	// message is Line without its location, and test the test that it failed in.
-	message, test string
+	// Test is the test that it failed in, if any.
+	Test string
+
+	// message is Line without its location.
+	message string
 }
 
 // Causes returns the distinct errors in the output of a command that failed,
@@ -29,6 +32,13 @@ type Cause struct {
 func (c Command) Causes(output string) []Cause {
 	r := read(output)
 	found := r.causes
+	// Behind a pipe, the cause may have been cut off, and what is left says nothing.
+	if c.masked && r.failed {
+		r.complaints, r.last = nil, nil
+	}
+	if c.filtered {
+		r.failedTests = nil
+	}
 	for _, weaker := range [][]Cause{r.complaints, r.failedTests, r.last} {
 		if len(found) == 0 {
 			found = weaker
@@ -66,7 +76,7 @@ func read(output string) report {
 		r.failed, r.passed = r.failed || failed, r.passed || saysPassed(line)
 		if name, ok := failedTest(line); ok {
 			test = name
-			r.failedTests = append(r.failedTests, Cause{Line: line, message: name + " failed"})
+			r.failedTests = append(r.failedTests, Cause{Line: line, message: name + " failed", Test: name})
 			if cause, ok := goTestCause(name, lines, i); ok {
 				r.causes = append(r.causes, cause)
 			}
@@ -77,7 +87,7 @@ func read(output string) report {
 		}
 		if cause, sure := recognise(line, lines[i+1:]); cause.message != "" {
 			if isAssertion(cause.message) {
-				cause.test = test
+				cause.Test = test
 			}
 			r.causes, r.suspect = append(r.causes, cause), r.suspect || sure
 		} else if !failed && !isTestLog(line) {
@@ -152,7 +162,7 @@ func isNoise(line string) bool {
 		"error: could not compile", "error: aborting due to", "error: test failed", "error Command failed", "For more information",
 		"npm error code", "npm ERR! code", "npm error A complete log", "npm ERR! A complete log", "npm error Lifecycle", "npm ERR! Test failed",
 		"[ERROR] COMPILATION ERROR", "[ERROR] Tests run", "[ERROR] Failures", "ERROR collecting", "ImportError while", "During handling of", "Error Trace:") ||
-		containsAny(line, ": warning: ", ": note: ", "Warning: ", "linker command failed") || strings.HasSuffix(line, "task failed")
+		containsAny(line, ": warning: ", ": note: ", "Warning: ", "linker command failed", " +0x", ": too many errors", ": : # ") || strings.HasSuffix(line, "task failed")
 }
 
 func soundsWrong(line string) bool {
@@ -165,5 +175,8 @@ func soundsWrong(line string) bool {
 func (c Cause) Incidental() bool {
 	return containsAny(strings.ToLower(c.message), "not used", "unused", "never used", "undefined", "not defined", "undeclared", "cannot find symbol",
 		"cannot find name", "cannot find value", "cannot find function", "redeclared", "already declared", "syntax error", "syntaxerror", "arguments in call", "return values",
-		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables")
+		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables", "', found ")
 }
+
+// Asserts reports whether the error is a test's expectation that was not met.
+func (c Cause) Asserts() bool { return c.Test != "" && isAssertion(c.message) }

@@ -58,6 +58,9 @@ func (c Command) Has(role Role) bool {
 
 // Targets returns the calls that a failure of the command is put down to.
 func (c Command) Targets() []Call {
+	if slices.ContainsFunc(c.Calls, Call.Verifies) {
+		return slices.DeleteFunc(slices.Clone(c.Calls), func(call Call) bool { return call.Role != Runs || call.Publishes() || call.Inline() })
+	}
 	for _, role := range [...]Role{Runs, Changes, Views} {
 		if c.Has(role) {
 			return slices.DeleteFunc(slices.Clone(c.Calls), func(call Call) bool { return call.Role != role })

@@ -13,7 +13,7 @@ func recognise(line string, rest []string) (cause Cause, sure bool) {
 	file, message, column := locate(strings.TrimPrefix(text, "[ERROR] "))
 	first, _, _ := strings.Cut(text, " ")
 	switch {
-	case isTestLog(line):
+	case isTestLog(line) || strings.Contains(text, "_test.go:") && !column:
 		return Cause{}, false
 	case file != "" && isException(message) && !strings.Contains(message, " "): // pytest's last line of a trace
 		return Cause{}, false
@@ -21,12 +21,12 @@ func recognise(line string, rest []string) (cause Cause, sure bool) {
 		sure = column || hasPrefix(message, "error", "fatal error", "undefined reference")
 		cause.File, cause.message = file, message
 	case strings.HasPrefix(line, "FAILED ") && strings.Contains(line, " - "):
-		cause.test, cause.message, _ = strings.Cut(line, " - ")
-		cause.test, sure = cause.test[strings.LastIndexAny(cause.test, ": ")+1:], true
+		cause.Test, cause.message, _ = strings.Cut(line, " - ")
+		cause.Test, sure = cause.Test[strings.LastIndexAny(cause.Test, ": ")+1:], true
 	case strings.HasPrefix(text, "Exception in thread "):
 		cause.message, sure = text[strings.LastIndex(text, `" `)+1:], true
 	case strings.HasPrefix(text, "thread '") && strings.Contains(text, " panicked at ") && len(rest) > 0:
-		cause.test, _, _ = strings.Cut(text[len("thread '"):], "'")
+		cause.Test, _, _ = strings.Cut(text[len("thread '"):], "'")
 		cause.message, sure, line, rest = rest[0], true, line+" "+rest[0], rest[1:]
 	case isPosition(first) && strings.HasPrefix(strings.TrimSpace(text[len(first):]), "error"): // ESLint
 		cause.message, sure = text[len(first):], true
@@ -42,10 +42,29 @@ func recognise(line string, rest []string) (cause Cause, sure bool) {
 		return Cause{}, false
 	}
 	cause.Line = line
-	if cause = complete(cause, rest); telling(cause.message) == 0 && cause.test == "" && !isAssertion(cause.message) && file == "" && !isException(text) {
+	if frame := crashSite(cause.message, rest); frame != "" {
+		cause.Line, cause.message = line+" in "+frame, cause.message+" in "+frame
+	}
+	if cause = complete(cause, rest); telling(cause.message) == 0 && cause.Test == "" && !isAssertion(cause.message) && file == "" && !isException(text) {
 		return Cause{}, false
 	}
 	return cause, sure
+}
+
+// crashSite returns the function in which a program crashed, for the messages
+// that every such crash shares.
+func crashSite(message string, rest []string) string {
+	if !containsAny(message, "runtime error: ") && !strings.HasSuffix(message, "Exception") {
+		return ""
+	}
+	for _, line := range rest[:min(len(rest), 40)] {
+		name := strings.TrimPrefix(line, "at ")
+		name = name[:max(0, strings.LastIndexByte(name, '('))]
+		if strings.Contains(name, ".") && !strings.Contains(name, " ") && !hasPrefix(name, "runtime", "testing.", "java.", "jdk.") {
+			return name[strings.LastIndexByte(name, '/')+1:]
+		}
+	}
+	return ""
 }
 
 // complete adds the following lines without which two errors would read the same.
@@ -120,13 +139,12 @@ func failedTest(line string) (string, bool) {
 func goTestCause(test string, lines []string, heading int) (Cause, bool) {
 	start := heading
 	if heading+1 == len(lines) || !isTestLog(lines[heading+1]) {
-		for start = heading - 1; start >= 0 && !hasPrefix(lines[start], "=== ", "--- "); start-- {
+		start--
+		for start >= 0 && !hasPrefix(lines[start], "=== ", "--- ") {
+			start--
 		}
-		if start < 0 || !strings.HasSuffix(lines[start], " "+test) {
-			start = max(start, -1)
-			if start >= 0 {
-				return Cause{}, false
-			}
+		if start >= 0 && !strings.HasSuffix(lines[start], " "+test) {
+			return Cause{}, false
 		}
 	}
 	var cause Cause
@@ -135,7 +153,7 @@ func goTestCause(test string, lines []string, heading int) (Cause, bool) {
 		if file == "" || !isTestLog(lines[i]) {
 			continue
 		}
-		cause = complete(Cause{Line: test + ": " + lines[i], File: file, message: message, test: test}, lines[i+1:])
+		cause = complete(Cause{Line: test + " at " + lines[i], File: file, message: message, Test: test}, lines[i+1:])
 		if soundsWrong(message) || isAssertion(message) {
 			break
 		}

@@ -12,8 +12,8 @@ import (
 func (c Command) identify(cause Cause) string {
 	message := normalise(cause.message)
 	switch words := telling(message); {
-	case cause.test != "" && words < 4:
-		return digest(message, cause.test)
+	case cause.Test != "" && words < 4:
+		return digest(message, cause.Test)
 	case words == 0 && cause.File == "" && !strings.ContainsAny(message, "0123456789'\""):
 		var programs []string
 		for _, call := range c.Targets() {

@@ -44,7 +44,7 @@ func roleOf(call Call) Role {
 	case program == "ao":
 		return Own
 	case program == "git":
-		return gitRole(verbs)
+		return gitRole(call, verbs)
 	case call.hasFlag("--help --version"):
 		return Views
 	case oneOf(program, "sed perl") && slices.ContainsFunc(call.Args, isInPlace):
@@ -66,13 +66,15 @@ func roleOf(call Call) Role {
 	return Runs
 }
 
-func gitRole(verbs []string) Role {
+func gitRole(call Call, verbs []string) Role {
 	switch {
+	case call.hasFlag("--get --get-all --list"):
+		return Views
 	case len(verbs) == 0 || oneOf(verbs[0], viewVerbs) || oneOf(verbs[0], gitViews) || hasPrefix(verbs[0], "rev-", "ls-", "diff-"):
 		return Views
 	case verbs[0] == "stash":
 		return Stashes
-	case oneOf(verbs[0], gitChanges):
+	case oneOf(verbs[0], gitChanges) && !call.hasFlag("-b"):
 		return Changes
 	}
 	return Runs
@@ -101,7 +103,7 @@ func (c Call) hasFlag(list string) bool {
 // Verifies reports whether the call is a test, a linter or a build, going by its name.
 func (c Call) Verifies() bool {
 	name := strings.ToLower(c.program() + " " + strings.Join(c.verbs(), " "))
-	return c.Role == Runs && !hasPrefix(name, "git ", "gh ") &&
+	return c.Role == Runs && !c.Publishes() && !c.Inline() &&
 		(containsAny(name, "test", "lint", "check", "build", "verify", "spec", "compile", "clippy", " vet") ||
 			oneOf(c.program(), "make tsc jest mocha mypy pyright ruff flake8 tox nox mvn mvnw gradle gradlew gcc g++ cc clang javac rustc"))
 }
@@ -128,7 +130,7 @@ func isMessageFlag(arg string) bool { return oneOf(arg, "-m -am -qm -sm --messag
 // Prepares reports whether a call of unknown effect might leave behind what another needs.
 func (c Call) Prepares() bool {
 	name := strings.ToLower(c.program() + " " + strings.Join(c.verbs(), " "))
-	return c.Role == Runs && !oneOf(c.program(), "git gh glab exit curl") && !containsAny(name, "test", "lint", "check", "spec", " vet", "go build", "go run")
+	return c.Role == Runs && !c.Publishes() && !oneOf(c.program(), "exit curl") && !containsAny(name, "test", "lint", "check", "spec", " vet", "go build", "go run")
 }
 
 // Written returns the files that the call is plainly told to write.
@@ -149,4 +151,23 @@ func (c Call) Written() (files []string) {
 		}
 	}
 	return files
+}
+
+// Publishes reports whether the call deals with version control or its host.
+func (c Call) Publishes() bool { return oneOf(c.program(), "git gh glab hg svn jj") }
+
+// Inline reports whether the call runs a program that is written out in the command.
+func (c Call) Inline() bool {
+	return c.Role == Runs && hasPrefix(c.program(), "python", "node", "ruby", "perl") && (c.Input != "" || c.hasFlag("-c -e"))
+}
+
+// Formats reports whether the call only lays code out.
+func (c Call) Formats() bool {
+	name := c.program() + " " + strings.Join(c.verbs(), " ")
+	return c.Role == Changes && (containsAny(c.program(), "fmt", "prettier", "black") || containsAny(name+" ", " fmt ", " format "))
+}
+
+// Tests reports whether the call runs tests, going by its name.
+func (c Call) Tests() bool {
+	return c.Verifies() && containsAny(strings.ToLower(c.program()+" "+strings.Join(c.verbs(), " ")), "test", "spec", "jest", "mocha")
 }
