@@ -19,7 +19,7 @@ func TestCodexWithoutHooksStartsAndStopsInTheSandbox(t *testing.T) {
 			w.AO("remember", stagingFact)
 			w.AO("setup", "--yes")
 			got := w.Play(rig.Codex110, rig.Session{Prompt: "Hello.", Args: []string{"-s", sandbox}, Script: []rig.Step{
-				rig.Shell("touch ~/outside"), obey("start", ""), obey("start", ""), obey("stop", ""), obey("stop", ""), rig.Say("All done."),
+				rig.Shell("touch ~/outside"), obey("start"), obey("start"), obey("stop"), obey("stop"), rig.Say("All done."),
 			}})
 			got.WantSaw(stagingFact, ": closed", "already closed")
 			got.WantUnseen("cannot write")

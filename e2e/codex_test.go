@@ -14,12 +14,12 @@ import (
 
 func everyCodex() []rig.Client { return []rig.Client{rig.Codex, rig.Codex115, rig.Codex110} }
 
-// obey runs the `ao codex` command that the model's instructions give, with a suffix.
-func obey(verb, suffix string) rig.Step {
+// obey runs the `ao codex` command that the model's instructions give.
+func obey(verb string) rig.Step {
 	return rig.Compute(func(r rig.Request) rig.Step {
 		for line := range strings.Lines(r.UserText) {
 			if line = strings.TrimSpace(line); strings.HasSuffix(line, " codex "+verb) {
-				return rig.Shell(line + suffix)
+				return rig.Shell(line)
 			}
 		}
 		return rig.Say("I was not told to run " + verb)
@@ -29,7 +29,7 @@ func obey(verb, suffix string) rig.Step {
 // opening is what a model that follows its instructions does first.
 func opening(client rig.Client) []rig.Step {
 	if client == rig.Codex110 {
-		return []rig.Step{obey("start", "")}
+		return []rig.Step{obey("start")}
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func slug(dir string) string {
 	var hash int32
 	for _, unit := range utf16.Encode([]rune(dir)) {
 		hash = hash*31 + int32(unit)
-		if !('0' <= unit && unit <= '9' || 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z') {
+		if kept := '0' <= unit && unit <= '9' || 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z'; !kept {
 			unit = '-'
 		}
 		text = append(text, byte(unit))
