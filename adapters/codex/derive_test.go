@@ -69,7 +69,7 @@ func TestDeriveAtOnce(t *testing.T) {
 	if in := s.hook(contract.PostToolUse, "1", `PostToolUseFailure shell make exit 2 "all"`); in.ClientVersion != "0.177.3" || in.Error != "all" {
 		t.Errorf("got %+v", in)
 	}
-	s.write(commandItem("2", "1"), commandItem("3", "0"), commandItem("4", "-1"))
+	s.write(commandItem("2", "1.0"), commandItem("3", "0"), commandItem("4", "-1"))
 	s.hook(contract.PostToolUse, "3", `PostToolUse shell make exit 0 "all"`)
 	s.hook(contract.PostToolUse, "2", `PostToolUseFailure shell make exit 1 "tail"`)
 	s.hook(contract.PostToolUse, "4", `PostToolUse shell make unfinished "tail"`)

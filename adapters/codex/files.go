@@ -42,9 +42,8 @@ func readThread(path string) thread {
 }
 
 func (adapter) Recognizes(head []byte) bool {
-	first, _, _ := bytes.Cut(bytes.TrimLeft(head, "\xef\xbb\xbf \t\r\n"), []byte("\n"))
-	return bytes.Contains(first, []byte(`"payload"`)) && bytes.Contains(first, []byte(`"timestamp"`)) &&
-		(bytes.Contains(first, []byte(`"session_meta"`)) || bytes.Contains(first, []byte(`"event_msg"`)) || bytes.Contains(first, []byte(`"response_item"`)))
+	has := func(word string) bool { return bytes.Contains(head, []byte(`"`+word+`"`)) }
+	return has("payload") && (has("session_meta") || has("event_msg") || has("response_item"))
 }
 
 // Transcripts lists a subagent's rollout under its parent's session.

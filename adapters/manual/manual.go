@@ -82,7 +82,7 @@ func loosen(tool *contract.Tool, fields kit.Object) {
 	}
 	tool.Command = cmp.Or(tool.Command, kit.CommandLine(fields.Get("command").Strings()))
 	if status := fields.Get("exit_code"); status != nil {
-		tool.ExitCode = cmp.Or(status.Int(), kit.Value(status.String()).Int())
+		tool.ExitCode = status.Int()
 	}
 }
 

@@ -113,13 +113,13 @@ func (v Value) Is(word string) bool { return v.IsString() && string(v[1:len(v)-1
 // Bool reports whether v is true.
 func (v Value) Bool() bool { return string(v) == "true" }
 
-// Int returns a whole number, or nil.
+// Int returns a whole number, however it is spelled and even in quotes, or nil.
 func (v Value) Int() *int {
-	n, err := strconv.Atoi(string(v))
-	if err != nil {
+	n, err := strconv.ParseFloat(strings.Trim(string(v), `"`), 64)
+	if err != nil || n != float64(int(n)) {
 		return nil
 	}
-	return &n
+	return new(int(n))
 }
 
 // String returns the text of a string.
