@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/namespace"
 	"github.com/ao/ao/internal/redact"
+	"github.com/ao/ao/internal/remote"
 )
 
 func (a *app) memoryCommands() []*cobra.Command {
@@ -45,6 +47,18 @@ func (a *app) withMemory(ctx context.Context, write bool, fn func(tx *store.Tx, 
 		transact = s.Write
 	}
 	return transact(ctx, func(tx *store.Tx) error { return fn(tx, ns.Name) })
+}
+
+// loadSettings reads config.toml. A mistake in it is worth a warning, not a failed command.
+func (a *app) loadSettings() config.Config {
+	settings, err := config.Load(a.env)
+	if err != nil {
+		a.warnf("%v", err)
+	}
+	for _, warning := range settings.Warnings {
+		a.warnf("%s", warning)
+	}
+	return settings
 }
 
 // readText joins arguments, or reads standard input for a lone "-".
@@ -87,6 +101,11 @@ func (a *app) rememberCommand() *cobra.Command {
 			}
 			if strings.Count(stored.Text, redact.Mark) > strings.Count(m.Text, redact.Mark) {
 				a.warnf("what looked like a secret was stored as %s", redact.Mark)
+			}
+			if added {
+				if _, err := remote.Send(command.Context(), a.loadSettings().AtomicMemory, stored.Text); err != nil {
+					a.warnf("%v", err)
+				}
 			}
 			return a.report(stored, func() {
 				if added {

@@ -56,9 +56,8 @@ func (a *app) editCommand() *cobra.Command {
 					} else if given("global") {
 						m.Namespace = ns
 					}
-					if restore && m.Archived {
-						// Counting as a use keeps the next eviction from archiving it again.
-						m.Archived, m.LastUsed = false, tx.Now()
+					if restore {
+						m.Restore(tx.Now())
 					}
 				})
 				return err
@@ -73,7 +72,7 @@ func (a *app) editCommand() *cobra.Command {
 	command.Flags().StringSliceVar(&to.Tags, "tag", nil, "a `tag`; those given replace the old ones, and \"\" leaves none")
 	command.Flags().IntVar(&to.Priority, "priority", 0, "the new priority")
 	command.Flags().BoolVar(&global, "global", false, "let it reach every namespace; --global=false moves it to this one")
-	command.Flags().BoolVar(&restore, "restore", false, "bring it back from the archive")
+	command.Flags().BoolVar(&restore, "restore", false, "bring it back if it is archived, superseded or expired")
 	return command
 }
 

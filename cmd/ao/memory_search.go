@@ -11,6 +11,7 @@ import (
 	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/memory/recall"
 	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/remote"
 )
 
 func (a *app) searchCommand() *cobra.Command {
@@ -71,19 +72,25 @@ func (a *app) printHits(ctx context.Context, query store.Query, verbose bool) er
 	if err != nil {
 		return err
 	}
+	if len(query.Tags) == 0 { // the server has none
+		if hits, err = remote.Join(ctx, a.loadSettings().AtomicMemory, query.Text, query.Limit, hits); err != nil {
+			a.warnf("%v", err)
+		}
+	}
+	explained := func(hit store.Hit) bool { return verbose && hit.Origin != remote.Origin }
 	type result struct {
 		store.Hit
 		Explanation *store.Explanation `json:"explanation,omitempty"`
 	}
 	results := make([]result, len(hits))
 	for i := range hits {
-		if results[i].Hit = hits[i]; verbose {
+		if results[i].Hit = hits[i]; explained(hits[i]) {
 			results[i].Explanation = &hits[i].Why
 		}
 	}
 	return a.report(results, func() {
 		for _, hit := range hits {
-			if a.printLine(hit.Memory, query.All); verbose {
+			if a.printLine(hit.Memory, query.All); explained(hit) {
 				a.explain(hit)
 			}
 		}
@@ -115,20 +122,14 @@ func (a *app) injectCommand() *cobra.Command {
 			if command.Flags().Changed("max-tokens") && request.MaxTokens < 1 {
 				return fmt.Errorf("--max-tokens is %d: it must be at least 1", request.MaxTokens)
 			}
-			settings, err := config.Load(a.env)
-			if err != nil {
-				return err
-			}
-			for _, warning := range settings.Warnings {
-				a.warnf("%s", warning)
-			}
+			settings := a.loadSettings()
 			// Manual keeps memories from being given unasked, and this command asks.
 			if settings.StartupMode == config.Manual {
 				settings.StartupMode = config.Lean
 			}
 			var block recall.Block
 			hits := []store.Hit{}
-			err = a.withMemory(command.Context(), false, func(tx *store.Tx, ns string) (err error) {
+			err := a.withMemory(command.Context(), false, func(tx *store.Tx, ns string) (err error) {
 				request.Namespace = ns
 				if command.Flags().Changed("query") {
 					block, err = recall.Prompt(tx, query, request)

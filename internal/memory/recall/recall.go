@@ -77,17 +77,39 @@ func Startup(tx *store.Tx, mode config.StartupMode, r Request) (Block, error) {
 	if err != nil {
 		return Block{}, err
 	}
-	learnings, err := r.learnings(tx)
+	stated, err := r.list(tx, store.Filter{Origin: store.FromUser})
+	if err != nil {
+		return Block{}, err
+	}
+	learnings, err := r.learnings(tx, stated)
+	// What the user has just stored is never crowded out.
+	for _, m := range slices.Backward(stated[:min(len(stated), 3)]) {
+		switch {
+		case tx.Now().Sub(m.Updated) > 24*time.Hour:
+		case m.IsRule():
+			rules = ensureWithin(rules, m, 2)
+		case isLearning(&m):
+			learnings = ensureWithin(learnings, m, 1)
+		}
+	}
 	return Render(budget,
-		Section{Title: "Rules", Memories: rules, Share: 0.4},
+		Section{Title: "Rules", Memories: rules},
 		Section{Title: "Last session", Memories: handoff, Share: 0.25},
-		Section{Title: "Open errors", Memories: open, Share: 0.15},
-		Section{Title: "Learnings", Memories: learnings},
+		Section{Title: "Open errors", Memories: open, Share: 0.12},
+		Section{Title: "Learnings", Memories: learnings, Share: 0.25},
 	), err
 }
 
+// ensureWithin puts m at the front of list, unless it is among the first n.
+func ensureWithin(list []store.Memory, m store.Memory, n int) []store.Memory {
+	if holds(list[:min(len(list), n)], m.ID) {
+		return list
+	}
+	return slices.Insert(slices.DeleteFunc(list, func(other store.Memory) bool { return other.ID == m.ID }), 0, m)
+}
+
 // fitting is about the number of short memories that the budget holds.
-func (r Request) fitting() int { return max(cmp.Or(r.MaxTokens, LeanTokens)/25, 4) }
+func (r Request) fitting() int { return max(min(cmp.Or(r.MaxTokens, LeanTokens), maxBudget)/20, 4) }
 
 // Rules returns the standing instructions, by priority and then newest first.
 func Rules(tx *store.Tx, r Request) ([]store.Memory, error) {
@@ -118,9 +140,9 @@ func holds(list []store.Memory, id string) bool {
 
 // threads returns the newest memories of unfinished work.
 func (r Request) threads(tx *store.Tx, limit int, tags ...string) ([]store.Memory, error) {
-	list, err := tx.List(store.Filter{Scope: store.Scope{Namespace: r.Namespace}, Tags: tags, Limit: limit})
+	list, err := r.list(tx, store.Filter{Tags: tags, Limit: limit})
 	return slices.DeleteFunc(list, func(m store.Memory) bool {
-		return !r.wants(&m) || m.Origin == store.FromRepository || tx.Now().Sub(m.Updated) > threadAge
+		return m.Origin == store.FromRepository || tx.Now().Sub(m.Updated) > threadAge
 	}), err
 }
 
@@ -129,38 +151,32 @@ func isThread(m *store.Memory) bool {
 	return m.Has(store.TagHandoff) || m.Has(store.TagError, store.TagOpen)
 }
 
-// learnings ranks what the user stored last, what changed last and what has the best record.
-func (r Request) learnings(tx *store.Tx) ([]store.Memory, error) {
-	type ranked struct {
-		memory *store.Memory
-		score  float64
+func isLearning(m *store.Memory) bool {
+	return !m.IsRule() && !isThread(m) && m.Maturity != store.AntiPattern
+}
+
+// list returns the wanted ones among the first memories of a filter.
+func (r Request) list(tx *store.Tx, filter store.Filter) ([]store.Memory, error) {
+	filter.Namespace, filter.Limit = r.Namespace, cmp.Or(filter.Limit, r.fitting())
+	list, err := tx.List(filter)
+	return slices.DeleteFunc(list, func(m store.Memory) bool { return !r.wants(&m) }), err
+}
+
+// learnings ranks what the user stated, what changed last and what has the best record.
+func (r Request) learnings(tx *store.Tx, stated []store.Memory) ([]store.Memory, error) {
+	best, err := r.list(tx, store.Filter{Best: true})
+	if err != nil {
+		return nil, err
 	}
-	var pool []ranked
-	seen := map[string]bool{}
-	for _, filter := range []store.Filter{{Origin: store.FromUser}, {Best: true}, {}} {
-		filter.Namespace, filter.Limit = r.Namespace, r.fitting()
-		list, err := tx.List(filter)
-		if err != nil {
-			return nil, err
-		}
-		for i := range list {
-			m := &list[i]
-			if seen[m.ID] || !r.wants(m) || m.IsRule() || isThread(m) || m.Maturity == store.AntiPattern {
-				continue
-			}
-			score := m.Standing(tx.Now()).Factor() * trust(m)
-			if filter.Origin == store.FromUser && len(pool) == 0 && tx.Now().Sub(m.Updated) < 24*time.Hour {
-				score *= 10 // what the user has just stored is never crowded out
-			}
-			seen[m.ID], pool = true, append(pool, ranked{m, score})
-		}
-	}
-	slices.SortStableFunc(pool, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
-	learnings := make([]store.Memory, len(pool))
-	for i, item := range pool {
-		learnings[i] = *item.memory
-	}
-	return learnings, nil
+	newest, err := r.list(tx, store.Filter{})
+	scores := map[string]float64{}
+	pool := slices.DeleteFunc(slices.Concat(stated, best, newest), func(m store.Memory) bool {
+		_, seen := scores[m.ID]
+		scores[m.ID] = m.Standing(tx.Now()).Factor() * trust(&m)
+		return seen || !isLearning(&m)
+	})
+	slices.SortStableFunc(pool, func(a, b store.Memory) int { return cmp.Compare(scores[b.ID], scores[a.ID]) })
+	return pool, err
 }
 
 // trust favours what somebody chose to keep over what ao picked up by itself.

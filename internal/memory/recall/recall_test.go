@@ -65,7 +65,7 @@ func TestStartupOrder(t *testing.T) {
 	hourAgo := now.Add(-time.Hour)
 	ids := add(t, s,
 		store.Memory{Text: "an urgent rule", Tags: tags("constraint"), Priority: 5, Created: now.AddDate(-1, 0, 0)},
-		store.Memory{Text: "a global rule", Tags: tags("Rule"), Namespace: store.Global},
+		store.Memory{Text: "a global rule", Tags: tags("Rule"), Namespace: store.Global, Origin: store.FromAgent},
 		store.Memory{Text: "the last handoff", Tags: tags("handoff"), Origin: store.FromCapture},
 		store.Memory{Text: "an open error", Tags: tags("error,open"), Origin: store.FromCapture},
 		store.Memory{Text: "a fact"},
@@ -109,10 +109,10 @@ func TestStartupKeepsWhatTheUserJustStored(t *testing.T) {
 		})
 	}
 	add(t, s, crowd...)
-	add(t, s, store.Memory{Text: "a rule stored later", Tags: tags("rule")})
+	rule := add(t, s, store.Memory{Text: "a rule stored later", Tags: tags("rule")})[0]
 	for mode, budget := range map[config.StartupMode]int{config.Lean: LeanTokens, config.Legacy: LegacyTokens} {
 		block := started(t, s, mode, Request{Namespace: "p"})
-		if !slices.Contains(block.IDs, fact) || block.Tokens > budget || block.Tokens < budget*3/4 {
+		if !slices.Contains(block.IDs, fact) || !slices.Contains(block.IDs, rule) || block.Tokens > budget || block.Tokens < budget*3/4 {
 			t.Errorf("%s: %d tokens:\n%s", mode, block.Tokens, block.Text)
 		}
 	}
@@ -165,6 +165,17 @@ func TestPromptLeavesOut(t *testing.T) {
 	}
 }
 
+func TestRenderShortensOnlyWhenItMust(t *testing.T) {
+	long := store.Memory{ID: "a", Text: strings.Repeat("word ", 200) + "end"}
+	section := Section{Memories: []store.Memory{long, {ID: "b", Text: "short"}}}
+	if block := Render(400, section); !strings.Contains(block.Text, "word end\n- [b] short") {
+		t.Errorf("both fit whole:\n%s", block.Text)
+	}
+	if block := Render(200, section); !strings.Contains(block.Text, "word…\n- [b] short") {
+		t.Errorf("the long one must make room:\n%s", block.Text)
+	}
+}
+
 func TestStrip(t *testing.T) {
 	block := Render(100, Section{Memories: []store.Memory{{ID: "a", Text: "x"}}}).Text
 	if got := Strip("one " + block + "two " + Note("hint") + "three " + block[:30]); got != "one two three " {
@@ -177,7 +188,7 @@ func FuzzRender(f *testing.F) {
 		f.Add(text, 120)
 	}
 	f.Fuzz(func(t *testing.T, text string, budget int) {
-		block := Render(budget, Section{Title: "One", Share: 0.3, Memories: []store.Memory{{ID: "a", Text: text}, {ID: "b", Text: text}}})
+		block := Render(budget, Section{Title: "One", Share: 0.3, Memories: []store.Memory{{ID: "a", Text: text}, {ID: "b", Text: text + "."}}})
 		if block.Text == "" {
 			return
 		}

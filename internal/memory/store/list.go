@@ -92,6 +92,10 @@ func (f Filter) query(now int64) (string, []any) {
 		from += " INDEXED BY memories_by_session"
 	case f.Origin == FromUser:
 		from += " INDEXED BY memories_by_user"
+	case f.Best && !f.Archived:
+		from += " INDEXED BY memories_by_weight"
+	default:
+		from += " INDEXED BY memories_by_time"
 	}
 	if f.Best {
 		order = "m.weight DESC, m.updated_at DESC, m.seq DESC"
@@ -121,7 +125,7 @@ func (f Filter) query(now int64) (string, []any) {
 	if f.File != "" && f.Archived {
 		and("instr(m.files, ?)", encode(f.File, 1))
 	}
-	query := "SELECT " + columns + " FROM " + from + " WHERE " + strings.Join(where, " AND ") + " ORDER BY " + order + " LIMIT ?"
+	query := "SELECT " + columns + " FROM " + from + " WHERE " + strings.Join(where, " AND ") + " ORDER BY " + order + limitClause
 	return query, append(args, cmp.Or(f.Limit, -1))
 }
 

@@ -132,10 +132,13 @@ func (m *Memory) Current(now time.Time) bool {
 
 // clean redacts m and checks it against the limits. Every write goes through it.
 func (m *Memory) clean() error {
+	if len(m.Text) <= MaxText {
+		m.Text = cleanText(m.Text) // which can also lengthen it
+	}
 	if len(m.Text) > MaxText {
 		return fmt.Errorf("the text is %d bytes and the limit is %d: store the gist, or the path of a file", len(m.Text), MaxText)
 	}
-	if m.Text = cleanText(m.Text); m.Text == "" {
+	if m.Text == "" {
 		return ErrEmpty
 	}
 	m.Tags, m.Files = cleanList(m.Tags), cleanList(m.Files)

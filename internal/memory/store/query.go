@@ -156,5 +156,5 @@ func (tx *Tx) postings(expression string, limit int, visit func(seq int64)) erro
 			}
 		}
 		return err
-	}, "SELECT group_concat(rowid) FROM (SELECT rowid FROM memory_fts WHERE memory_fts MATCH ? ORDER BY rowid DESC LIMIT ?)", expression, limit)
+	}, "SELECT group_concat(rowid) FROM (SELECT rowid FROM memory_fts WHERE memory_fts MATCH ? ORDER BY rowid DESC"+limitClause+")", expression, limit)
 }

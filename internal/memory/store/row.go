@@ -15,6 +15,10 @@ const columns = "m.seq, m.id, m.namespace, m.key, m.text, m.tags, m.files, m.pri
 
 const rowValues = "memories VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
+// limitClause takes its number as an argument. With a bare "LIMIT ?" SQLite
+// compiles the statement again for every run.
+const limitClause = " LIMIT ? + 0"
+
 // errBadRow is damage that SQLite cannot see.
 var errBadRow = errors.New("a memory's row is unreadable")
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Add stores a new memory and gives it an id. If its namespace already has one
@@ -70,7 +71,8 @@ func (tx *Tx) Remember(m Memory) (stored Memory, added bool, err error) {
 	}
 	stored, err = tx.Update(old.ID, func(old *Memory) {
 		old.Tags, old.Priority = append(old.Tags, m.Tags...), cmp.Or(m.Priority, old.Priority)
-		old.Archived, old.Updated = false, tx.now
+		old.Restore(tx.now)
+		old.Updated = tx.now
 		if old.Origin != FromUser {
 			old.Origin = m.Origin
 		}
@@ -110,6 +112,18 @@ func (tx *Tx) Update(id string, change func(*Memory)) (Memory, error) {
 // Archive takes a memory out of search and recall. Nothing is ever deleted.
 func (tx *Tx) Archive(id string) (Memory, error) {
 	return tx.Update(id, func(m *Memory) { m.Archived = true })
+}
+
+// Restore makes m current again, whether it was archived, superseded or
+// expired. That counts as a use, or the next eviction would undo it.
+func (m *Memory) Restore(now time.Time) {
+	if m.Current(now) {
+		return
+	}
+	m.Archived, m.SupersededBy, m.LastUsed = false, "", now
+	if !m.ValidUntil.After(now) {
+		m.ValidUntil = time.Time{}
+	}
 }
 
 func (tx *Tx) stamp(m *Memory) {
