@@ -78,6 +78,11 @@ func (a adapter) Inspect(_ context.Context, t contract.Target) []contract.Findin
 			break
 		}
 	}
+	var plugins map[string]bool
+	t.Files.Decode(a.settingsFile(t, contract.ScopeUser), contract.JSON, &plugins, "enabledPlugins")
+	if plugins[kit.PluginID] {
+		findings = append(findings, kit.PluginToo())
+	}
 	if file := a.settingsFile(t, t.Scope); !preToolUseWellFormed(t.Files, file) {
 		findings = append(findings, contract.Finding{State: contract.Inactive, Text: fmt.Sprintf(
 			`Claude Code ignores all of %s because an entry under PreToolUse is malformed: each needs a "hooks" list, with "command" a string and "timeout" a number`, file)})
@@ -117,6 +122,6 @@ func (a adapter) Plugin(t contract.Target, release string) contract.Plugin {
 	}{kit.Marketplace, kit.Description, kit.Named{Name: kit.PluginName}, []listing{{kit.PluginName, "./" + kit.PluginDir, kit.Description}}})
 	return contract.Plugin{Files: files, Install: []string{
 		"claude plugin marketplace add ./",
-		"claude plugin install " + kit.PluginName + "@" + kit.Marketplace,
+		"claude plugin install " + kit.PluginID,
 	}}
 }

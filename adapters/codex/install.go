@@ -153,7 +153,7 @@ func (a adapter) Plugin(t contract.Target, release string) contract.Plugin {
 	}{kit.Marketplace, []listing{{kit.PluginName, source{"local", "./" + kit.PluginDir}}}})
 	return contract.Plugin{Files: files, Install: []string{
 		"codex plugin marketplace add ./",
-		"codex plugin add " + kit.PluginName + "@" + kit.Marketplace,
+		"codex plugin add " + kit.PluginID,
 		"codex  # and trust the plugin's hooks when asked, or later in /hooks",
 	}}
 }

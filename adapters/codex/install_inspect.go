@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ao/ao/adapters/internal/kit"
 	"github.com/ao/ao/contract"
 )
 
@@ -32,6 +33,10 @@ func (a adapter) Inspect(ctx context.Context, t contract.Target) []contract.Find
 		return nil
 	}
 	findings := a.trustFindings(ctx, t)
+	var plugin bool
+	if t.Files.Decode(at.userConfig, contract.TOML, &plugin, "plugins", kit.PluginID, "enabled"); plugin {
+		findings = append(findings, kit.PluginToo())
+	}
 	if t.Scope == contract.ScopeProject && !projectTrusted(t, at.userConfig) {
 		findings = append(findings, contract.Finding{State: contract.AwaitingTrust, Text: fmt.Sprintf(
 			"Codex reads a project's hooks only once it trusts the project: start codex in %s and say so", t.Project)})

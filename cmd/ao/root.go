@@ -55,6 +55,7 @@ all of ao's own files in one folder.`,
 			root.AddCommand(command)
 		}
 	}
+	a.addManCommand(root)
 	return root
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) setupCommands() []*cobra.Command {
-	return []*cobra.Command{a.setupCommand(), a.backupCommand(), a.pluginCommand()}
+	return []*cobra.Command{a.demoCommand(), a.setupCommand(), a.doctorCommand(), a.backupCommand(), a.pluginCommand()}
 }
 
 type setupOptions struct {

@@ -108,6 +108,15 @@ func (e *Engine) Apply(ctx context.Context, requests ...Request) (*Plan, error) 
 	return e.transact(ctx, func() (*Plan, error) { return e.Plan(ctx, requests...) })
 }
 
+// Settle finishes or undoes an interrupted run, as every run that writes does first.
+func (e *Engine) Settle(ctx context.Context) error {
+	if _, err := os.Stat(e.journalPath()); err != nil {
+		return nil
+	}
+	_, err := e.transact(ctx, func() (*Plan, error) { return &Plan{}, nil })
+	return err
+}
+
 // transact plans and commits under the lock, again if a file changes in between.
 func (e *Engine) transact(ctx context.Context, makePlan func() (*Plan, error)) (*Plan, error) {
 	unlock, err := e.lock(ctx)

@@ -65,7 +65,7 @@ func (e *Engine) Status(ctx context.Context, adapter contract.Installer, scope c
 	}
 	status.Outcome = j.outcome(ctx)
 	if _, err := os.Stat(e.journalPath()); err == nil {
-		status.Findings = append(status.Findings, contract.Finding{Text: "an install is running or was interrupted: the next install or removal settles it"})
+		status.Findings = append(status.Findings, contract.Finding{Text: "an install is running or was interrupted: `ao doctor --fix`, or the next install or removal, settles it"})
 	}
 	return status, nil
 }

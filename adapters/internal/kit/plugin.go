@@ -11,9 +11,15 @@ import (
 const (
 	Marketplace = "ao-local"
 	PluginName  = "ao"
+	PluginID    = PluginName + "@" + Marketplace
 	PluginDir   = "plugins/" + PluginName
 	Description = "One local memory and one set of hooks for every coding agent"
 )
+
+// PluginToo is the finding for a client that has ao's plugin beside ao's entries.
+func PluginToo() contract.Finding {
+	return contract.Finding{Text: "registered twice, here and as the plugin " + PluginID + ": each event is handled once but starts ao twice, so keep one of them"}
+}
 
 // Named is an author or an owner in a manifest.
 type Named struct {
