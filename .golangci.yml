@@ -33,5 +33,5 @@ formatters:
     goimports:
       local-prefixes: [github.com/ao/ao]
 run:
-  build-tags: [e2e]
+  build-tags: [e2e, man]
   allow-parallel-runners: true
