@@ -29,6 +29,9 @@ type app struct {
 	self           string
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// restartable is set when this executable is ao, and may be started again for
+	// background work. A test binary started so would run its tests, without end.
+	restartable bool
 	// json is the --json flag.
 	json bool
 }

@@ -10,6 +10,9 @@ func (a *app) builtinHandlers() []dispatch.Handler { return a.lifecycle().Handle
 
 func (a *app) lifecycle() lifecycle.Memory {
 	return lifecycle.Memory{Env: a.env, Adapters: adapters(), Detach: func() error {
+		if !a.restartable {
+			return nil
+		}
 		return lifecycle.StartSelf(a.env, "extract", "--"+closeOutFlag)
 	}}
 }

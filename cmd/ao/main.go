@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	a := &app{env: machine.Current(), self: os.Args[0], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{env: machine.Current(), self: os.Args[0], restartable: true, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(a.run(context.Background(), os.Args[1:]))
 }
 
