@@ -16,6 +16,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/ao/ao/contract"
+	"github.com/ao/ao/core/dispatch"
+	"github.com/ao/ao/core/userhook"
 	"github.com/ao/ao/internal/machine"
 )
 
@@ -38,17 +40,17 @@ func checkSchema(t *testing.T, schema *jsonschema.Schema, what string, data []by
 	}
 }
 
-// hookWith runs `ao hook` with one hook on the event, and returns what it printed.
+// hookWith dispatches a call to one user hook, and returns the client's answer.
+// It leaves out the built-in handlers: at SessionEnd they start this executable
+// again, which here is the test binary.
 func hookWith(t *testing.T, home, run, runtime string, event contract.Event, payload []byte) []byte {
 	hooks := "[[hook]]\nrun = '''" + run + "'''\non = '" + string(event) + "'\n"
 	if err := os.WriteFile(filepath.Join(home, "hooks.toml"), []byte(hooks), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	var stdout bytes.Buffer
 	env := machine.Env{Vars: []string{"HOME=" + home, "AO_HOME=" + home, "PATH=/usr/bin:/bin"}, Dir: home, Now: time.Now}
-	a := &app{env: env, stdin: bytes.NewReader(payload), stdout: &stdout, stderr: &stdout}
-	a.hook(t.Context(), []string{runtime, string(event)})
-	return stdout.Bytes()
+	dispatcher := dispatch.Dispatcher{Adapters: adapters(), Handlers: userhook.Load(env, adapters(), home).Handlers, Dir: home}
+	return dispatcher.Dispatch(t.Context(), "", contract.Call{Runtime: runtime, Event: event, Payload: payload}).Stdout
 }
 
 func TestSchemasNameEveryField(t *testing.T) {
