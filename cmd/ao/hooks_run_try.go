@@ -161,7 +161,7 @@ func (a *app) tryEvent(ctx context.Context, event string, o testOptions) error {
 		hooksHealth
 	}{trials, a.healthOf(set)}
 	err = a.report(report, func() {
-		a.printTrials(trials)
+		a.printTrials(trials, o.dryRun)
 		a.printHealth(report.hooksHealth)
 	})
 	if err == nil && (len(set.Problems) > 0 || slices.ContainsFunc(trials, func(t trial) bool { return len(t.Faults) > 0 })) {
@@ -224,14 +224,18 @@ func (derivedEvent) Encode(contract.Call, contract.Reply) (contract.Output, erro
 	return contract.Output{}, nil
 }
 
-func (a *app) printTrials(trials []trial) {
+func (a *app) printTrials(trials []trial, dryRun bool) {
+	nothing := "no effect"
+	if dryRun {
+		nothing = "matches"
+	}
 	for _, t := range trials {
 		verdict := "no hook matches"
 		switch {
 		case t.Support == contract.Unsupported:
 			verdict = "does not have this event"
 		case len(t.Hooks) > 0:
-			verdict = cmp.Or(strings.Join(t.Reply.Effects().Names(), ", "), "no effect") + " (" + strings.Join(t.Hooks, ", ") + ")"
+			verdict = cmp.Or(strings.Join(t.Reply.Effects().Names(), ", "), nothing) + " (" + strings.Join(t.Hooks, ", ") + ")"
 		}
 		a.printf("%s %s\n", a.paint(bold, fmt.Sprintf("%-9s", t.Runtime)), inert(verdict))
 		a.printDetails(yellow, "deny", t.Reply.Deny)

@@ -4,8 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ao/ao/contract"
@@ -19,46 +22,67 @@ const (
 
 // arrival counts how often one event has come through one entry.
 type arrival struct {
-	Event string `json:"event"`
-	Entry string `json:"entry"`
-	Count int    `json:"count"`
-	// At is the last time that the event was seen, in Unix seconds.
-	At int64 `json:"at"`
+	event, entry string
+	count        int
+	// at is the last time that the event was seen, in Unix seconds.
+	at int64
 }
 
+// arrivals are saved as one string of words. Every tool call reads and writes
+// them, and encoding/json is slow over a list of objects.
 type arrivals []arrival
+
+func (as arrivals) MarshalText() ([]byte, error) {
+	var text []byte
+	for _, a := range as {
+		text = fmt.Appendf(text, "%s %s %d %d ", a.event, a.entry, a.count, a.at)
+	}
+	return text, nil
+}
+
+func (as *arrivals) UnmarshalText(text []byte) error {
+	for words := strings.Fields(string(text)); len(words) >= 4; words = words[4:] {
+		count, countErr := strconv.Atoi(words[2])
+		at, err := strconv.ParseInt(words[3], 10, 64)
+		if countErr != nil || err != nil {
+			return errors.Join(countErr, err)
+		}
+		*as = append(*as, arrival{words[0], words[1], count, at})
+	}
+	return nil
+}
 
 // count records an arrival and reports whether it is news: whether its entry
 // has now brought the event more often than any other. A repeat through the
 // same entry is thus always news, and a twin through another never is,
 // whichever of them comes first.
 func (as *arrivals) count(event, entry string, now time.Time) bool {
-	*as = slices.DeleteFunc(*as, func(a arrival) bool { return expired(a.At, now) })
+	*as = slices.DeleteFunc(*as, func(a arrival) bool { return expired(a.at, now) })
 	mine, others := 1, 0
 	*as = slices.DeleteFunc(*as, func(a arrival) bool {
-		if a.Event == event && a.Entry == entry {
-			mine += a.Count
+		if a.event == event && a.entry == entry {
+			mine += a.count
 			return true
 		}
-		if a.Event == event {
-			others = max(others, a.Count)
+		if a.event == event {
+			others = max(others, a.count)
 		}
 		return false
 	})
-	*as = append(*as, arrival{Event: event, Entry: entry, Count: mine})
+	*as = append(*as, arrival{event: event, entry: entry, count: mine})
 	as.touch(event, now)
 	if len(*as) > maxArrivals {
 		// An event's counts go together, or the entry that lost its count would lag for good.
-		oldest := (*as)[0].Event
-		*as = slices.DeleteFunc(*as, func(a arrival) bool { return a.Event == oldest })
+		oldest := (*as)[0].event
+		*as = slices.DeleteFunc(*as, func(a arrival) bool { return a.event == oldest })
 	}
 	return mine > others
 }
 
 func (as arrivals) touch(event string, now time.Time) {
 	for i := range as {
-		if as[i].Event == event {
-			as[i].At = now.Unix()
+		if as[i].event == event {
+			as[i].at = now.Unix()
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (s *Set) Gaps(runtime string, capabilities contract.Capabilities, installed
 			missing := slices.IndexFunc(needed, func(e contract.Event) bool { return !slices.Contains(installed, e) })
 			switch {
 			case capability.Support == contract.Unsupported:
-				gaps = append(gaps, fmt.Sprintf("hook %q never runs on %s: %s does not have that event", hook.Name, event, runtime))
+				gaps = append(gaps, fmt.Sprintf("hook %q never runs at %s: %s does not have that event", hook.Name, event, runtime))
 			case missing >= 0:
 				gaps = append(gaps, fmt.Sprintf("hook %q needs %s, which is not installed: run \"ao hooks install --runtime %s\"", hook.Name, needed[missing], runtime))
 			case !capability.Can.Has(hook.Needs(event) &^ contract.CanContext):

@@ -220,7 +220,7 @@ func TestGaps(t *testing.T) {
 		t.Error(diff)
 	}
 	gaps := set.Gaps("codex", capabilities, []contract.Event{contract.Stop, contract.PostToolUse})
-	want := []string{"needs PreToolUse", "PostToolUseFailure, which codex cannot enforce", "never runs on TeammateIdle", "needs codex:Interrupt"}
+	want := []string{"needs PreToolUse", "PostToolUseFailure, which codex cannot enforce", "never runs at TeammateIdle", "needs codex:Interrupt"}
 	if !slices.EqualFunc(gaps, want, strings.Contains) {
 		t.Errorf("got %q", gaps)
 	}
