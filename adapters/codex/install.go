@@ -108,9 +108,11 @@ func (a adapter) instructionFiles(t contract.Target) (create string, files []str
 
 // hooklessEntries have the agent itself call ao, and notify report each turn.
 func (a adapter) hooklessEntries(t contract.Target) []contract.Entry {
-	at, shell := a.places(t), kit.HostShell(t.Host)
+	at := a.places(t)
+	start, startWords := ruleCommand(t, "codex", "start")
+	stop, stopWords := ruleCommand(t, "codex", "stop")
 	body := fmt.Sprintf("Before anything else in a session, run this command by itself and read the project memory that it prints:\n\n    %s\n\n"+
-		"When the user ends the session, run:\n\n    %s", t.Program.Command(shell, "codex", "start"), t.Program.Command(shell, "codex", "stop"))
+		"When the user ends the session, run:\n\n    %s", start, stop)
 	if t.Scope == contract.ScopeProject {
 		body += "\n\nIf ao is not installed, go on without it."
 	}
@@ -119,7 +121,7 @@ func (a adapter) hooklessEntries(t contract.Target) []contract.Entry {
 		Purpose: "instructions to run `ao codex start` and `stop`",
 	}
 	rule := fmt.Sprintf("# %s\nprefix_rule(pattern=%s, decision=\"allow\")\nprefix_rule(pattern=%s, decision=\"allow\")\n",
-		contract.Signature, kit.JSON(t.Program.Argv("codex", "start")), kit.JSON(t.Program.Argv("codex", "stop")))
+		contract.Signature, kit.JSON(startWords), kit.JSON(stopWords))
 	create, files := a.instructionFiles(t)
 	entries := append(kit.BlockEntries(t, block, create, files...), contract.Entry{
 		Part: contract.PartHooks, Kind: contract.KindContent, Format: contract.Text,
