@@ -57,6 +57,9 @@ func (a *app) runCodex(ctx context.Context, args []string, query string) (status
 	if started.Context != "" {
 		args = a.withInstructions(args, started.Context+"\n\n"+recall.Note("`ao codex start` and `ao codex stop` are run for you in this session."))
 	}
+	if started.Context != "" && slices.Contains(args, "resume") {
+		a.warnf("a resumed thread keeps the instructions that it began with; for newer memories, have the agent run `ao codex start`")
+	}
 	client := exec.Command(program, args...)
 	client.Env, client.Stdin, client.Stdout, client.Stderr = a.env.Vars, a.stdin, a.stdout, a.stderr
 	status, err = runInForeground(client)
