@@ -143,7 +143,11 @@ func TestClaudeSendsEveryHeadlessEvent(t *testing.T) {
 	if err != nil || len(tasks) != 2 || tasks[0].Status != "completed" || tasks[1].Subject != "Report" {
 		t.Errorf("the tasks are %+v: %v", tasks, err)
 	}
-	w.Play(rig.Claude, rig.Session{Prompt: "Fail.", Script: []rig.Step{rig.APIError(429)}, MayFail: true})
+	// The client ends a StopFailure hook when it exits, so its input stays open until ao has answered.
+	const linger = `{ echo '{"type":"user","message":{"role":"user","content":"Fail."}}'
+		for i in $(seq 200); do ao hooks log | grep -q StopFailure && break; sleep 0.1; done
+	} | claude "$@" --input-format stream-json --output-format stream-json --verbose`
+	w.Play(rig.Claude, rig.Session{Via: []string{"sh", "-c", linger, "sh"}, Script: []rig.Step{rig.APIError(429)}, MayFail: true})
 
 	counts := handledEvents(t, w)
 	for _, event := range contract.Events() {
