@@ -166,7 +166,8 @@ func isNoise(line string) bool {
 }
 
 func soundsWrong(line string) bool {
-	return containsAny(strings.ToLower(line), "error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such",
+	line = strings.ToLower(line)
+	return !containsAny(" "+line, " 0 error", " no error", " 0 fail", " no fail") && containsAny(line, "error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such",
 		"denied", "refused", "rejected", "invalid", "unknown", "unexpected", "missing", "mismatch", "not set", "is not", "does not", "timed out", "conflict", "required", "must ")
 }
 

@@ -34,9 +34,11 @@ func recognise(line string, rest []string) (cause Cause, sure bool) {
 		cause.message, sure = strings.TrimLeft(text, "^- "), true
 	case isRuleCode(first) && len(rest) > 0 && strings.HasPrefix(rest[0], "--> "): // Ruff
 		cause.message, sure = text, true
-	case isException(text) || isLabel(first) || hasPrefix(text, "npm ERR! ", "npm error ", "fatal error: ", "expect(") ||
+	case strings.Contains(text, ": undefined reference to"):
+		cause.message, sure = text[strings.Index(text, "undefined reference to"):], true
+	case isException(text) || isLabel(first) || isLoggedError(text) || hasPrefix(text, "npm ERR! ", "npm error ", "fatal error: ", "expect(") ||
 		strings.HasPrefix(line, "E  ") && strings.HasPrefix(text, "assert ") ||
-		containsAny(text, "command not found", ": not found", "undefined reference to", "No rule to make target", ": error: ", "Assertion `"):
+		containsAny(text, "command not found", ": not found", "No rule to make target", ": error: ", "Assertion `"):
 		cause.message, sure = text, true
 	default:
 		return Cause{}, false
@@ -171,6 +173,12 @@ func isException(text string) bool {
 
 func isLabel(word string) bool {
 	return oneOf(word, "ERROR FATAL [ERROR] [error] [FATAL] panic:") || oneOf(strings.ToLower(word), "error: fatal: fail: failed:") || hasPrefix(word, "error[")
+}
+
+// isLoggedError recognises a log's line that starts with the time and a level of error.
+func isLoggedError(text string) bool {
+	text = strings.TrimPrefix(text[:min(len(text), 50)], "[")
+	return text != "" && isTime(text) && containsAny(text, " ERROR", " FATAL", "[ERROR]")
 }
 
 func isPosition(word string) bool {
