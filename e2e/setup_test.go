@@ -69,7 +69,7 @@ func TestPlugins(t *testing.T) {
 		w.WriteFile("~/.config/ao/hooks.toml", "[[hook]]\nname = 'once'\non = 'UserPromptSubmit'\ncontext = 'Said once.'\n")
 		out := w.AO("plugin", "export", "--runtime", runtime, w.Path("~/market"))
 		_, steps, _ := strings.Cut(out, "market:\n")
-		w.Sh("mkdir -p ~/.codex; cd ~/market\n" + strings.Join(strings.Split(steps, "\n")[:2], "\n"))
+		w.Sh("cd ~/market\n" + strings.Join(strings.Split(steps, "\n")[:2], "\n"))
 
 		withTool := session
 		withTool.Script = []rig.Step{rig.MCP(server, "remember", rig.Args{"text": "stored through the plugin"})}

@@ -34,15 +34,18 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 	server := kit.ServerEntry(state, contract.JSON, mcpServer(t), "mcpServers")
 	rules := kit.RulesEntries(t, filepath.Join(dir, "CLAUDE.md"))
 	skills := filepath.Join(dir, "skills")
+	// AGENTS.md is loaded only while the project has no CLAUDE.md or CLAUDE.local.md (2.1.358).
+	own, nested, agents := filepath.Join(t.Project, "CLAUDE.md"), filepath.Join(t.Project, ".claude", "CLAUDE.md"), filepath.Join(t.Project, "AGENTS.md")
 	switch t.Scope {
 	case contract.ScopeProject:
 		server.File = filepath.Join(t.Project, ".mcp.json")
 		skills = filepath.Join(t.Project, ".claude", "skills")
-		// AGENTS.md is loaded only while the project has no CLAUDE.md (2.1.358).
-		own := filepath.Join(t.Project, "CLAUDE.md")
-		rules = kit.RulesEntries(t, own, own, filepath.Join(t.Project, ".claude", "CLAUDE.md"), filepath.Join(t.Project, "AGENTS.md"))
+		rules = kit.RulesEntries(t, own, own, nested, agents)
 	case contract.ScopeLocal:
 		server = kit.ServerEntry(state, contract.JSON, mcpServer(t), "projects", filepath.ToSlash(t.Project), "mcpServers")
+		if t.Files.Bytes(agents) != nil && t.Files.Bytes(own) == nil && t.Files.Bytes(nested) == nil {
+			t.Rules = "@AGENTS.md\n\n" + t.Rules
+		}
 		rules = kit.RulesEntries(t, filepath.Join(t.Project, "CLAUDE.local.md"))
 	}
 	permission := contract.Entry{
