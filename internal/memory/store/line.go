@@ -95,11 +95,12 @@ func readField(raw json.RawMessage, into any) error {
 		return nil
 	}
 	value := string(raw)
-	if raw[0] == '{' || raw[0] == '[' {
+	switch {
+	case raw[0] == '{' || raw[0] == '[':
 		return errors.New("want a single value")
-	} else if raw[0] == '"' && !strings.Contains(value, `\`) {
+	case raw[0] == '"' && !strings.Contains(value, `\`):
 		value = value[1 : len(value)-1]
-	} else if raw[0] == '"' {
+	case raw[0] == '"':
 		if err := json.Unmarshal(raw, &value); err != nil {
 			return err
 		}

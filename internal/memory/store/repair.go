@@ -103,10 +103,13 @@ func (tx *Tx) salvage(path string) (recovered int, err error) {
 	// An error in reading only says where the damage is.
 	var found []Memory
 	keepWhole := func(rows *sql.Rows) error {
-		if m, err := scanMemory(rows); err == nil {
+		m, err := scanMemory(rows)
+		if err == nil {
 			found = append(found, m)
+		} else if errors.Is(err, errBadRow) {
+			return nil
 		}
-		return nil
+		return err
 	}
 	if rows, err := old.Query("SELECT " + columns + " FROM memories m NOT INDEXED"); err == nil {
 		_ = drain(rows, keepWhole)

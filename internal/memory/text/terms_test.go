@@ -31,7 +31,7 @@ func TestTerms(t *testing.T) {
 
 func TestStem(t *testing.T) {
 	for word, want := range map[string]string{
-		"caresses": "caress", "ponies": "poni", "feed": "feed", "agreed": "agre", "hopping": "hop", "filing": "file",
+		"caresses": "caress", "ponies": "poni", "feed": "feed", "proceeded": "proceed", "hopping": "hop", "filing": "file",
 		"falling": "fall", "happy": "happi", "sky": "sky", "relational": "relat", "generalizations": "gener",
 		"adoption": "adopt", "opinion": "opinion", "controlling": "control", "hopefulness": "hope", "ies": "i",
 	} {
