@@ -16,6 +16,9 @@ type tag struct {
 	Name, Path, Kind string
 	Scope, ScopeKind string
 	Line, End        int
+
+	// ifInClass marks a line that is a method directly inside a class, and a call anywhere else.
+	ifInClass bool
 }
 
 // findCtags passes over the BSD, Exuberant and Emacs programs of the same name.

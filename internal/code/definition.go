@@ -8,6 +8,7 @@ const (
 	kindField     = "field"
 	kindType      = "type"
 	kindInterface = "interface"
+	kindClass     = "class"
 	kindVariable  = "variable"
 	kindConstant  = "constant"
 	kindTest      = "test"

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -41,7 +42,7 @@ func TestImpactInPython(t *testing.T) {
 	eachSaving(t, "python", func(w world) {
 		answer := w.impact("tax.py:add_tax", 2)
 		w.contains(answer.String(), "function add_tax  shop/tax.py:8-11")
-		w.expect("callers", answer.Callers, "quotes 1 name", "Cart.total 1 name", "checkout 2 name", "Cart.label 2 name")
+		w.expect("callers", answer.Callers, "quotes 1 name", "Cart.total 1 name", "Cart.label 2 name", "checkout 2 name")
 		w.expect("callees", answer.Callees, "rate_for 1 name")
 		w.expect("tests", answer.Tests, "test_checkout 4 name")
 		w.expect("the namesake", w.impact("legacy.add_tax", 2).Callers, "old_total 1 name")
@@ -55,7 +56,7 @@ func TestImpactInTypeScript(t *testing.T) {
 	eachSaving(t, "typescript", func(w world) {
 		answer := w.impact("tax.ts:addTax", 2)
 		w.contains(answer.String(), "function addTax  src/tax.ts:6-12")
-		w.expect("callers", answer.Callers, "quotes 1 name", "Cart.total 1 name", "checkout 2 name", "Cart.label 2 name")
+		w.expect("callers", answer.Callers, "quotes 1 name", "Cart.total 1 name", "Cart.label 2 name", "checkout 2 name")
 		w.expect("callees", answer.Callees, "rateFor 1 name")
 		w.expect("tests", answer.Tests, "adds French tax 3 name")
 		w.expect("the namesake", w.impact("legacy.addTax", 2).Callers, "oldTotal 1 name")
@@ -147,4 +148,27 @@ func FuzzParsers(f *testing.F) {
 			parseTagged(name, text, []tag{{Name: "f", Kind: "function", Line: 2}, {Name: "g", Kind: "constant", Line: 1, End: 99}})
 		}
 	})
+}
+
+func TestScriptDeclarationsThatCtagsMissedAreFound(t *testing.T) {
+	var got []string
+	for _, d := range parseTagged("a.ts", `export abstract class Terminal {
+  private cols: number = 80;
+  public get size(): number { return this.cols; }
+  protected async parse<T>(env: T): Promise<void> {
+    if (env) {
+      check(env);
+    }
+  }
+}
+export const open = (name: string) => {
+  check(name);
+};
+`, nil)[1:] {
+		got = append(got, fmt.Sprintf("%s %s %d-%d", d.kind, qualify(d.scope, d.name), d.line, d.last))
+	}
+	want := "class Terminal 1-9, field Terminal.cols 2-2, method Terminal.size 3-3, method Terminal.parse 4-8, function open 10-12"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q", got)
+	}
 }

@@ -162,15 +162,9 @@ func discard(path string) error {
 	return nil
 }
 
-func rootOf(dir string) string {
-	dir = project.Resolve(dir)
-	if root := project.Root(dir); isRepository(root) {
-		return root
-	}
-	return dir
-}
+func rootOf(dir string) string { return project.Root(project.Resolve(dir)) }
 
-func folder(env machine.Env) string { return filepath.Join(env.StateDir(), "code") }
+func folder(env machine.Env) string { return filepath.Join(env.StateDir(), "code-index") }
 
 func indexPath(env machine.Env, root string) string {
 	sum := sha256.Sum256([]byte(root))

@@ -78,13 +78,13 @@ func newResolver(w *writer) (func(expr string) []link, error) {
 	}
 	rows, err := collect(w.ctx, w.tx, func(r *row) []any { return []any{&r.key, &r.loose, &r.name, &r.scope, &r.kind, &r.joined, &r.path} },
 		"SELECT key, loose, name, scope, kind, types, path FROM symbols JOIN files ON files.id = file")
-	program, names := newGoProgram(), nameTable{}
+	program, names := newGoProgram(), nameTable{map[string][]namedSymbol{}, map[string]bool{}}
 	for i, r := range rows {
 		if isGo(r.path) {
 			rows[i].types = strings.Split(r.joined, "\n")
 			program.add(&rows[i].definition)
 		} else {
-			names[r.loose] = append(names[r.loose], namedSymbol{key: r.key, path: r.path})
+			names.add(&rows[i].definition, r.path)
 		}
 	}
 	return func(expr string) []link {

@@ -161,7 +161,27 @@ func scriptModule(file, specifier string) string {
 }
 
 // nameTable holds the symbols outside Go by loose key.
-type nameTable map[string][]namedSymbol
+type nameTable struct {
+	symbols map[string][]namedSymbol
+	// places holds the name of every file, without its extension, and of every folder.
+	places map[string]bool
+}
+
+func (t nameTable) add(d *definition, file string) {
+	t.symbols[d.loose] = append(t.symbols[d.loose], namedSymbol{key: d.key, path: file})
+	if d.kind == kindFile {
+		for place := range strings.SplitSeq(strings.TrimSuffix(file, path.Ext(file)), "/") {
+			t.places[place] = true
+		}
+	}
+}
+
+// foreign reports whether a hint is a library's module. A JavaScript specifier
+// with a slash is not judged, since it may be an alias for a folder of any name.
+func (t nameTable) foreign(hint, loose string) bool {
+	name := path.Base(hint)
+	return !strings.Contains(name, ".") && !t.places[name] && (strings.HasPrefix(loose, "python ") || name == hint)
+}
 
 type namedSymbol struct{ key, path string }
 
@@ -169,12 +189,15 @@ type namedSymbol struct{ key, path string }
 func (t nameTable) resolve(expr string) []link {
 	parts := strings.Split(strings.TrimPrefix(expr, mentionPrefix), separator)
 	hint := parts[0]
+	if t.foreign(hint, parts[1]) {
+		return nil
+	}
 	var near, all []link
 	for _, loose := range parts[1:] {
-		if len(t[loose]) > 0 {
+		if len(t.symbols[loose]) > 0 {
 			all = append(all, link{loose, ByName})
 		}
-		for _, symbol := range t[loose] {
+		for _, symbol := range t.symbols[loose] {
 			stem := "/" + strings.TrimSuffix(symbol.path, path.Ext(symbol.path))
 			if hint != "" && (symbol.key == hint || symbol.path == hint || strings.Contains(stem+"/", "/"+hint+"/")) {
 				near = append(near, link{symbol.key, ByName})

@@ -54,6 +54,9 @@ type Reference struct {
 	Via string `json:"via"`
 	// Match is the least sure step on the way.
 	Match Match `json:"match"`
+
+	// guesses counts the steps on the way that had only a name to go on, and no import or receiver.
+	guesses int
 }
 
 // Answer is the result of Locate, Impact or Grep.
@@ -135,7 +138,7 @@ func (x *Index) Impact(ctx context.Context, name string, depth, limit int) (Answ
 }
 
 // define starts an answer with a name's definitions, and with the lines that
-// hold it in the files that no parser read.
+// hold it in the files that no parser read or, without a definition, in all.
 func (x *Index) define(ctx context.Context, name string, limit int) (answer Answer, err error) {
 	answer = x.newAnswer()
 	word := strings.TrimRight(strings.TrimSpace(name), "()")
@@ -156,13 +159,13 @@ func (x *Index) define(ctx context.Context, name string, limit int) (answer Answ
 	if err != nil {
 		return answer, fmt.Errorf("the symbol's name: %w", err)
 	}
-	if err := x.search(ctx, &answer, whole, limit, "parser = 'text'"); err != nil {
-		return answer, err
+	searched := "parser = 'text'"
+	if len(answer.Definitions) == 0 {
+		searched = "true"
+		answer.Notes = append(answer.Notes, fmt.Sprintf("No symbol is named %q in the index, so this was a text search for the whole word.", name))
 	}
-	if len(answer.Definitions)+len(answer.Lines) == 0 {
-		answer.Notes = append(answer.Notes, fmt.Sprintf("No symbol is named %q. Names are matched whole and by case; grep finds parts.", name))
-	}
-	return answer, nil
+	err = x.search(ctx, &answer, whole, limit, searched)
+	return answer, err
 }
 
 func checkRequest(text string, limit int) error {
@@ -203,7 +206,7 @@ func (x *Index) walk(ctx context.Context, start []Symbol, depth int, next func(c
 				return nil, err
 			}
 			for _, r := range references {
-				r.Depth, r.Via = d, from.Name
+				r.Depth, r.Via, r.guesses = d, from.Name, r.guesses+from.guesses
 				if from.Match.doubt() > r.Match.doubt() {
 					r.Match = from.Match
 				}
@@ -214,7 +217,7 @@ func (x *Index) walk(ctx context.Context, start []Symbol, depth int, next func(c
 			}
 		}
 		slices.SortStableFunc(found, func(a, b Reference) int {
-			return cmp.Or(a.Match.doubt()-b.Match.doubt(), cmp.Compare(a.File, b.File), a.Line-b.Line, a.At-b.At)
+			return cmp.Or(a.Match.doubt()-b.Match.doubt(), a.guesses-b.guesses, cmp.Compare(a.File, b.File), a.Line-b.Line, a.At-b.At)
 		})
 		level = nil
 		for _, r := range found {
@@ -227,17 +230,19 @@ func (x *Index) walk(ctx context.Context, start []Symbol, depth int, next func(c
 	return reached, nil
 }
 
-func referenceFields(r *Reference) []any { return append(symbolFields(&r.Symbol), &r.At, &r.Match) }
+func referenceFields(r *Reference) []any {
+	return append(symbolFields(&r.Symbol), &r.At, &r.Match, &r.guesses)
+}
 
 func (x *Index) callers(ctx context.Context, of Symbol) ([]Reference, error) {
-	return collect(ctx, x.db, referenceFields, "SELECT "+symbolColumns+`, r.line, l.match FROM links l
+	return collect(ctx, x.db, referenceFields, "SELECT "+symbolColumns+`, r.line, l.match, l.target = ?2 FROM links l
 		CROSS JOIN refs r ON r.expr = l.expr JOIN symbols s ON s.id = r.owner JOIN files f ON f.id = s.file
-		WHERE l.target IN (?, ?)`, of.key, of.loose)
+		WHERE l.target IN (?1, ?2)`, of.key, of.loose)
 }
 
 // callees leaves out the types, constants and fields that a symbol merely uses.
 func (x *Index) callees(ctx context.Context, of Symbol) ([]Reference, error) {
-	return collect(ctx, x.db, referenceFields, "SELECT "+symbolColumns+`, r.line, l.match FROM refs r
+	return collect(ctx, x.db, referenceFields, "SELECT "+symbolColumns+`, r.line, l.match, l.target = s.loose FROM refs r
 		CROSS JOIN links l ON l.expr = r.expr CROSS JOIN symbols s ON s.key = l.target OR s.loose = l.target JOIN files f ON f.id = s.file
 		WHERE r.owner = ? AND (r.call AND s.kind NOT IN ('type', 'field') OR s.kind IN ('function', 'method') AND (r.call OR l.target != s.loose))`, of.id)
 }

@@ -3,10 +3,8 @@ package code
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // taggedFile joins the definitions that ctags found in a file to the names that its code mentions.
@@ -28,6 +26,9 @@ func parseTagged(name, text string, tags []tag) []definition {
 	f.lines = strings.Split(masked, "\n")
 	inTests := isTestFile(name)
 	f.found = []definition{{key: name + ":", name: path.Base(name), kind: kindFile, line: 1, last: len(f.lines), test: inTests}}
+	if f.family == "js" {
+		tags = append(tags, missedDeclarations(f.lines, tags)...)
+	}
 	if inTests && f.family == "js" {
 		tags = append(tags, testBlocks(text)...)
 	}
@@ -55,13 +56,14 @@ func callable(kind string) bool {
 	return kind == kindFunction || kind == kindMethod || kind == kindTest
 }
 
-var arrowFunction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^(]*=\s*(async\s+)?(function\b|\w+\s*=>|(<.*>)?\((.*=>|\{?\s*$))`)
-})
-
 // define turns a tag into a definition, unless it is a local variable or an import.
 func (f *taggedFile) define(t tag, outer definition) (definition, bool) {
 	kind := t.kind()
+	if f.family == "js" && outer.kind == kindClass && outer.line < t.Line {
+		t.Scope, t.ScopeKind = outer.name, kindClass
+	} else if t.ifInClass {
+		return definition{}, false
+	}
 	data := kind == kindVariable || kind == kindConstant || kind == kindField
 	if data && f.family == "js" && arrowFunction().MatchString(f.lines[t.Line-1]) {
 		kind, data = kindFunction, false
@@ -109,18 +111,4 @@ func (f *taggedFile) firstDecorator(line int) int {
 		line--
 	}
 	return line
-}
-
-var testCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^\\s*(?:it|test)(?:\\.\\w+)?\\(\\s*(?:\"([^\"]+)\"|'([^']+)'|`([^`]+)`)")
-})
-
-// testBlocks finds it("...") and test("..."), which ctags does not take for definitions.
-func testBlocks(text string) (tags []tag) {
-	for i, line := range strings.Split(text, "\n") {
-		if found := testCall().FindStringSubmatch(line); found != nil {
-			tags = append(tags, tag{Name: clip(found[1]+found[2]+found[3], 120), Kind: kindTest, Line: i + 1})
-		}
-	}
-	return tags
 }

@@ -13,10 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/project"
 )
 
 const (
@@ -80,7 +78,7 @@ func thirdParty(folder string) bool {
 func gitFiles(ctx context.Context, env machine.Env, git, root string) ([]string, error) {
 	// core.fsmonitor names a program, and a downloaded folder can bring its own .git/config.
 	args := []string{"-c", "core.fsmonitor=false"}
-	if !isRepository(root) {
+	if !project.IsRoot(root) {
 		// An empty repository elsewhere lets git apply .gitignore to a plain folder.
 		scratch, err := os.MkdirTemp(folder(env), "git-")
 		if err != nil {
@@ -153,8 +151,7 @@ func readSource(root, name string) (text, skipped string) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", "binary"
 	}
-	data, _, _ = transform.Bytes(unicode.UTF8BOM.NewDecoder(), data) // replaces bad bytes, never fails
-	text = string(data)
+	text = strings.ToValidUTF8(strings.TrimPrefix(string(data), "\uFEFF"), "\uFFFD")
 	for line := range strings.Lines(text) {
 		if len(line) > maxLineLength {
 			return "", "minified"
@@ -205,8 +202,6 @@ func gitFolder(root string) string {
 	}
 	return filepath.Join(root, ".git")
 }
-
-func isRepository(root string) bool { return gitFile(gitFolder(root), "HEAD") != "" }
 
 // headCommit reads the checked-out commit from git's files. It is empty outside
 // a repository and before the first commit.
