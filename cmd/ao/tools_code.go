@@ -48,7 +48,7 @@ func (a *app) codeIngestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(report, func() { a.printf("%s", report) })
+			return a.printAnswer(report)
 		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, fmt.Sprintf("do not ask before reading more than %d files", code.ConfirmAbove))
@@ -74,7 +74,7 @@ func (a *app) codeQuery(use, short, example string, ask func(*code.Index, contex
 			if err != nil {
 				return err
 			}
-			return a.report(answer, func() { a.printf("%s", answer) })
+			return a.printAnswer(answer)
 		},
 	}
 	command.Flags().IntVar(&limit, "limit", code.DefaultLimit, "show at most this many entries in each list")

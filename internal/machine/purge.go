@@ -12,7 +12,7 @@ import (
 // ownNames are the patterns of all that ao keeps in its folders.
 const ownNames = "config.toml hooks.toml namespaces.json* memory.db* hooks.log* *.lock " +
 	"memory-sessions open-errors uncaptured unsaved-lessons " +
-	"backups code codex-sessions disabled install notices sessions trust"
+	"backups atomicmemory code-index codex-sessions disabled install notices sessions trust"
 
 func (e Env) ownDirs() []string {
 	dirs := []string{e.ConfigDir(), e.DataDir(), e.StateDir()}

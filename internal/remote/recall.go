@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,7 @@ import (
 // memory is never written to the store.
 const (
 	Origin   store.Origin = "remote"
-	IDPrefix              = "remote:"
+	IDPrefix string       = "remote:"
 )
 
 const (
@@ -77,13 +78,14 @@ func hitOf(server config.AtomicMemory, one found) store.Hit {
 // ForPrompt returns the server's few memories that bear on a prompt. The server
 // always has a nearest match, so one counts only if it shares two terms with the prompt.
 func ForPrompt(ctx context.Context, env machine.Env, server config.AtomicMemory, prompt string) ([]store.Memory, error) {
-	const failedAt = "atomicmemory-failed"
-	if !server.Enabled() || env.Now().Sub(statefile.Read[time.Time](env.StateDir(), failedAt)).Abs() < rest {
+	const failedAt = "failed"
+	dir := filepath.Join(env.StateDir(), "atomicmemory")
+	if !server.Enabled() || env.Now().Sub(statefile.Read[time.Time](dir, failedAt)).Abs() < rest {
 		return nil, nil
 	}
 	hits, err := Join(ctx, server, prompt, 3*promptHits, nil)
 	if err != nil {
-		_ = statefile.Update(env.StateDir(), failedAt, func(at *time.Time) { *at = env.Now() }) // without it the server is asked again, no worse
+		_ = statefile.Update(dir, failedAt, func(at *time.Time) { *at = env.Now() }) // without it the server is asked again, no worse
 		return nil, err
 	}
 	asked := text.Terms(text.Head(prompt, maxQuery))

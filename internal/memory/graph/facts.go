@@ -29,9 +29,9 @@ type fact struct {
 	files []string
 }
 
-// NewTree looks names up under root. Without an index, which may be nil, only
-// files given by their path can be checked.
-func NewTree(ctx context.Context, root string, index *code.Index) Tree {
+// NewTree looks names up under root. index is called when a path does not
+// settle a question; if it returns nil, the question stays open.
+func NewTree(ctx context.Context, root string, index func() *code.Index) Tree {
 	known := map[entity]fact{}
 	return Tree{look: func(e entity) fact {
 		if _, done := known[e]; done || len(known) >= maxLookups {
@@ -39,14 +39,14 @@ func NewTree(ctx context.Context, root string, index *code.Index) Tree {
 		}
 		if e.kind == kindFile {
 			known[e] = fileFact(ctx, root, index, e)
-		} else if e.kind == kindSymbol && index != nil {
-			known[e] = symbolFact(ctx, index, e)
+		} else if e.kind == kindSymbol && index() != nil {
+			known[e] = symbolFact(ctx, index(), e)
 		}
 		return known[e]
 	}}
 }
 
-func fileFact(ctx context.Context, root string, index *code.Index, e entity) fact {
+func fileFact(ctx context.Context, root string, index func() *code.Index, e entity) fact {
 	name, ok := within(root, e.name)
 	if !ok {
 		return fact{}
@@ -55,8 +55,8 @@ func fileFact(ctx context.Context, root string, index *code.Index, e entity) fac
 		return fact{found: true, detail: "the file " + e.name + " exists"}
 	}
 	// The name may be relative to some other folder.
-	if index != nil && code.Indexes(name) {
-		if elsewhere, err := index.FileEnding(ctx, filepath.ToSlash(name)); err != nil {
+	if code.Indexes(name) && index() != nil {
+		if elsewhere, err := index().FileEnding(ctx, filepath.ToSlash(name)); err != nil {
 			return fact{}
 		} else if elsewhere != "" {
 			return fact{found: true, detail: "the file " + elsewhere + " exists"}
@@ -110,7 +110,7 @@ func (t Tree) missingFrom(m *store.Memory) string {
 func speaksOfAbsence(s string) bool {
 	return slices.ContainsFunc(strings.Fields(strings.ToLower(strings.ReplaceAll(s, "’", "'"))), func(word string) bool {
 		word = strings.Trim(word, ".,;:!?()")
-		return isNegation(word) || strings.Contains(" removed deleted gone renamed replaced dropped moved missing undefined ", " "+word+" ")
+		return isNegation(word) || slices.Contains([]string{"removed", "deleted", "gone", "renamed", "replaced", "dropped", "moved", "missing", "undefined"}, word)
 	})
 }
 

@@ -163,7 +163,9 @@ func TestExploreFollowsSharedNames(t *testing.T) {
 		_, err := tx.Update(edited.ID, func(m *store.Memory) { m.Text = "Nothing is slow" })
 		return err
 	}))
-	found, err := store.View(t.Context(), w.store, func(tx *store.Tx) ([]Linked, error) { return Explore(tx, here, []store.Memory{seed}, 5) })
+	found, err := store.View(t.Context(), w.store, func(tx *store.Tx) ([]Linked, error) {
+		return Explore(tx, here, []store.Memory{seed}, 5, func(*store.Memory) bool { return true })
+	})
 	if err != nil || len(found) != 2 || found[0].ID != near.ID || found[0].Via != "file:pay/client.go" || found[1].ID != far.ID || found[1].From != near.ID {
 		t.Errorf("%+v, %v", found, err)
 	}

@@ -138,8 +138,8 @@ type Linked struct {
 }
 
 // Explore follows links for up to two steps from some memories, and returns
-// the others that it reaches. Sharing a rare name counts for most.
-func Explore(tx *store.Tx, namespace string, from []store.Memory, limit int) ([]Linked, error) {
+// the others that it reaches and keep accepts. Sharing a rare name counts for most.
+func Explore(tx *store.Tx, namespace string, from []store.Memory, limit int, keep func(*store.Memory) bool) ([]Linked, error) {
 	seen := map[string]bool{}
 	for _, m := range from {
 		seen[m.ID] = true
@@ -152,7 +152,7 @@ func Explore(tx *store.Tx, namespace string, from []store.Memory, limit int) ([]
 		}
 		from = nil
 		for _, next := range level {
-			if !seen[next.ID] && len(found) < limit {
+			if !seen[next.ID] && len(found) < limit && keep(&next.Memory) {
 				seen[next.ID] = true
 				found, from = append(found, next), append(from, next.Memory)
 			}

@@ -31,13 +31,15 @@ const (
 
 // Evidence is a memory, or with none a fact about the code.
 type Evidence struct {
-	Memory *store.Memory
-	Reason string
+	Memory *store.Memory `json:"memory,omitempty"`
+	Reason string        `json:"reason"`
 }
 
 // Verification is what bears on a claim. Related evidence counts for neither side.
 type Verification struct {
-	Support, Conflict, Related []Evidence
+	Support  []Evidence `json:"support"`
+	Conflict []Evidence `json:"conflict"`
+	Related  []Evidence `json:"related"`
 }
 
 // Verdict says which sides have evidence.
@@ -79,6 +81,7 @@ func parseClaim(s string) claim {
 // Verify gathers the memories and the facts about the code that bear on a
 // claim, which may also be a memory's id. tx is nil when there is no store.
 func Verify(tx *store.Tx, namespace, claimText string, tree Tree) (v Verification, err error) {
+	v = Verification{[]Evidence{}, []Evidence{}, []Evidence{}}
 	var candidates []store.Memory
 	if tx != nil {
 		if claimText, candidates, err = gather(tx, namespace, claimText); err != nil {

@@ -60,7 +60,7 @@ func TestVerify(t *testing.T) {
 		{"../outside.go exists", Unknown, ""},
 	} {
 		v, err := store.View(t.Context(), w.store, func(tx *store.Tx) (Verification, error) {
-			return Verify(tx, here, c.claim, NewTree(t.Context(), w.env.Dir, index))
+			return Verify(tx, here, c.claim, NewTree(t.Context(), w.env.Dir, func() *code.Index { return index }))
 		})
 		w.must(err)
 		var reasons []string
