@@ -113,4 +113,3 @@ func (s *state) result(data kit.Object) contract.Step {
 	output, _, _ := strings.Cut(data.Get("result").Object().String("content"), guidance)
 	return contract.Step{Kind: contract.StepTool, Tool: &tool, Failed: finish(&tool, output)}
 }
-
