@@ -1,0 +1,126 @@
+package feedback
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/memory/text"
+)
+
+// Outcome is how a session's work stands. It is empty when nothing shows.
+type Outcome string
+
+// The outcomes.
+const (
+	TestsPassed   Outcome = "tests passed"
+	TaskCompleted Outcome = "task completed"
+	StillFailing  Outcome = "still failing"
+)
+
+// maxActions bounds the text of a turn that is searched for signs of use, in bytes.
+const maxActions = 256 << 10
+
+// Turn is a stretch of a session's work. Only Session and Namespace are needed.
+type Turn struct {
+	Session, Namespace string
+	// At is when it ended; zero means now.
+	At      time.Time
+	Outcome Outcome
+	// Prompt is what the person wrote. A memory gets no credit for words that are in it.
+	Prompt string
+	// Actions is what the agent itself wrote: commands, edits and messages, but no tool's output.
+	Actions string
+}
+
+// CloseTurn notes a turn's outcome and the shown memories that it used, and
+// rewards them if it went well. Closing the same turn again changes nothing.
+func CloseTurn(tx *store.Tx, env machine.Env, turn Turn) error {
+	if turn.Session == "" {
+		return nil
+	}
+	turn.At = cmp.Or(turn.At, tx.Now())
+	at := turn.At.UnixMilli()
+	if err := cmp.Or(Fold(tx, env), touch(tx, turn.Session, turn.Namespace, at), turn.markUsed(tx)); err != nil || turn.Outcome == "" {
+		return err
+	}
+	if _, err := tx.Exec(`UPDATE feedback_sessions SET outcome = ?1, outcome_at = ?2 WHERE id = ?3 AND outcome_at <= ?2`,
+		string(turn.Outcome), at, sessionKey(turn.Session)); err != nil || turn.Outcome == StillFailing {
+		return err
+	}
+	_, err := settle(tx, turn.Session, rule{reward: defaultReward(env)})
+	return err
+}
+
+func (turn Turn) markUsed(tx *store.Tx) error {
+	if turn.Actions == "" {
+		return nil
+	}
+	shown, err := tx.Select(`JOIN feedback_citations c ON c.memory = m.id WHERE c.session = ? AND c.used_at = 0 AND c.shown_at <= ?`,
+		sessionKey(turn.Session), turn.At.UnixMilli())
+	if err != nil || len(shown) == 0 {
+		return err
+	}
+	written := map[string]bool{}
+	for _, word := range words(text.Head(turn.Actions, maxActions)) {
+		written[word] = true
+	}
+	for _, word := range words(text.Head(turn.Prompt, maxActions)) {
+		delete(written, word)
+	}
+	for _, m := range shown {
+		if !written[m.ID] && !slices.ContainsFunc(marks(&m), func(mark string) bool { return written[mark] }) {
+			continue
+		}
+		if _, err := tx.Exec(`UPDATE feedback_citations SET used_at = ? WHERE session = ? AND memory = ?`,
+			turn.At.UnixMilli(), sessionKey(turn.Session), m.ID); err != nil {
+			return err
+		}
+		if _, err := tx.Update(m.ID, func(m *store.Memory) { m.LastUsed = turn.At }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// marks are the words of a memory that an agent would hardly write without
+// having read it. An error has none: its words are in the failure too.
+func marks(m *store.Memory) []string {
+	if m.Has(store.TagError) {
+		return nil
+	}
+	return slices.DeleteFunc(words(m.Text), func(word string) bool {
+		return !distinctive(word) || slices.ContainsFunc(m.Files, func(file string) bool { return strings.HasSuffix(file, word) })
+	})
+}
+
+// words splits text at whatever cannot be part of a name, a flag or a path.
+func words(s string) []string {
+	list := strings.FieldsFunc(s, func(r rune) bool {
+		return r >= 0x2E80 || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./", r)
+	})
+	for i, word := range list {
+		list[i] = strings.TrimRight(strings.TrimPrefix(word, "./"), "-./")
+	}
+	return list
+}
+
+// distinctive accepts a number, an identifier, a flag or a path, and no word of prose.
+func distinctive(word string) bool {
+	if len(word) < 4 || len(word) == 4 && word >= "1990" && word < "2100" { // a year
+		return false
+	}
+	if strings.ContainsAny(word, "0123456789") {
+		return true
+	}
+	if len(word) < 7 { // GitHub, go.mod, and/or
+		return false
+	}
+	camelCase := unicode.IsLower(rune(word[0])) && strings.ToLower(word) != word
+	humps := len(strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }))
+	return word[0] == '-' || strings.ContainsAny(word, "_./") || camelCase || humps > 1 && strings.ToLower(word) != word
+}
