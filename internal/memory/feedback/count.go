@@ -17,6 +17,7 @@ const (
 	RepeatWithoutFix Kind = "repeat-without-fix"
 	Injections       Kind = "injections"
 	Tokens           Kind = "tokens"
+	Evicted          Kind = "evicted"
 
 	// folded is the number of bytes of a day's journal that are in the store.
 	folded Kind = "folded"

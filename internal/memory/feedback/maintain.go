@@ -70,14 +70,19 @@ func evictable(tx *store.Tx, m *store.Memory) bool {
 
 func (r *Maintained) tend(tx *store.Tx, ids []string) error {
 	for _, id := range ids {
-		if _, err := tx.Update(id, func(m *store.Memory) {
+		evicted := false
+		m, err := tx.Update(id, func(m *store.Memory) {
 			if misjudged(m) {
 				m.Maturity, r.Matured = maturity(m), append(r.Matured, id)
 			}
-			if evictable(tx, m) {
+			if evicted = evictable(tx, m); evicted {
 				m.Archived, r.Archived = true, append(r.Archived, id)
 			}
-		}); err != nil {
+		})
+		if err == nil && evicted {
+			err = Count(tx, m.Namespace, Evicted, tx.Now())
+		}
+		if err != nil {
 			return err
 		}
 	}

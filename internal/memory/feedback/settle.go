@@ -110,3 +110,14 @@ func Settle(ctx context.Context, env machine.Env, s *store.Store, session string
 	}
 	return result, err
 }
+
+// Infer gives an outcome to a recorded session that has none, as of its last
+// sign of life. The next batch rewards it.
+func Infer(tx *store.Tx, env machine.Env, session string, outcome Outcome) error {
+	if err := Fold(tx, env); err != nil {
+		return err
+	}
+	_, err := tx.Exec(`UPDATE feedback_sessions SET outcome = ?, outcome_at = seen_at, settled = 0 WHERE id = ? AND outcome = ''`,
+		string(outcome), sessionKey(session))
+	return err
+}

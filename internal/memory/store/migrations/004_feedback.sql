@@ -9,3 +9,8 @@ CREATE TABLE feedback_citations (
   PRIMARY KEY (session, memory)
 ) WITHOUT ROWID;
 CREATE TABLE feedback_counts (day INTEGER, namespace TEXT, kind TEXT, n INTEGER, PRIMARY KEY (day, namespace, kind)) WITHOUT ROWID;
+
+-- Queried by internal/memory/learnings: each shared file as it was last seen.
+CREATE TABLE learning_files (
+  folder TEXT, name TEXT, stamp TEXT, memory TEXT, problem TEXT, PRIMARY KEY (folder, name)
+) WITHOUT ROWID;

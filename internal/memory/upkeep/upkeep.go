@@ -1,0 +1,53 @@
+// Package upkeep is the memory's housework between sessions.
+package upkeep
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/feedback"
+	"github.com/ao/ao/internal/memory/notebook"
+	"github.com/ao/ao/internal/memory/store"
+)
+
+// SyncVariable, when on, has each session's end update the repository's MEMORY.md.
+const SyncVariable = "AGENTOPS_MEMORY_SYNC"
+
+// Closed is what closing the loop did.
+type Closed struct {
+	feedback.Batched
+	feedback.Maintained
+}
+
+// CloseLoop rewards the sessions that are due, then matures and evicts.
+func CloseLoop(ctx context.Context, env machine.Env, s *store.Store, limits feedback.Limits) (result Closed, err error) {
+	if result.Batched, err = feedback.Batch(ctx, env, s, limits); err != nil {
+		return result, err
+	}
+	result.Maintained, err = feedback.Maintain(ctx, s)
+	return result, err
+}
+
+// Run follows a session of client, which may be nil, that worked in env.Dir. A
+// step that fails does not stop the rest. It creates no store.
+func Run(ctx context.Context, env machine.Env, s *store.Store, namespace string, client contract.Adapter, session string) error {
+	if exists, err := store.View(ctx, s, func(*store.Tx) (bool, error) { return true, nil }); !exists {
+		return err
+	}
+	_, tasksErr := SyncTasks(ctx, env, s, namespace, client, session)
+	limits, limitsErr := feedback.DefaultLimits(env)
+	_, loopErr := CloseLoop(ctx, env, s, limits)
+	var notebookErr, syncErr error
+	// The manual mode gives no memory unasked, and the client would load the notebook.
+	settings, _ := config.Load(env) // usable beside an error, which hooks report
+	if book, ok := client.(contract.Notebook); ok && settings.StartupMode != config.Manual {
+		_, notebookErr = notebook.Update(ctx, env, s, namespace, client.Info().Name, book)
+	}
+	if env.On(SyncVariable) {
+		_, syncErr = notebook.Sync(ctx, s, namespace, env.Dir)
+	}
+	return errors.Join(tasksErr, limitsErr, loopErr, notebookErr, syncErr)
+}
