@@ -26,11 +26,11 @@ const (
 // anything, the payload is empty. Whether it is valid is for the adapter to say.
 func ReadPayload(r io.Reader) ([]byte, error) {
 	var payload []byte
-	var received atomic.Int64
+	watched := &watchedReader{Reader: r}
 	done := make(chan error, 1)
 	go func() {
 		done <- safely(func() (err error) {
-			payload, err = readObject(r, &received)
+			payload, err = readObject(watched)
 			return err
 		})
 	}()
@@ -40,18 +40,34 @@ func ReadPayload(r io.Reader) ([]byte, error) {
 			return payload, err
 		case <-time.After(silence):
 		}
-		now := received.Load()
-		if now == 0 {
+		received := watched.received.Load()
+		silent := watched.waiting.Load() && received == before
+		if silent && received == 0 {
 			return nil, nil
 		}
-		if now == before || time.Since(began) > readTime {
-			return nil, fmt.Errorf("the payload stalled after %d bytes", now)
+		if silent || time.Since(began) > readTime {
+			return nil, fmt.Errorf("the payload stalled after %d bytes", received)
 		}
-		before = now
+		before = received
 	}
 }
 
-func readObject(r io.Reader, received *atomic.Int64) ([]byte, error) {
+// watchedReader tells a silent client from an ao that is slow on a busy machine.
+type watchedReader struct {
+	io.Reader
+	received atomic.Int64
+	waiting  atomic.Bool
+}
+
+func (w *watchedReader) Read(p []byte) (int, error) {
+	w.waiting.Store(true)
+	n, err := w.Reader.Read(p)
+	w.waiting.Store(false)
+	w.received.Add(int64(n))
+	return n, err
+}
+
+func readObject(r io.Reader) ([]byte, error) {
 	data := make([]byte, 0, 4<<10)
 	var scan scanner
 	for {
@@ -61,7 +77,6 @@ func readObject(r io.Reader, received *atomic.Int64) ([]byte, error) {
 		}
 		n, err := r.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
-		received.Add(int64(n))
 		end, bad := scan.advance(data)
 		switch {
 		case bad != nil:

@@ -44,10 +44,12 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestAPayloadPastTheLimitIsRefused(t *testing.T) {
-	_, err := ReadPayload(io.MultiReader(strings.NewReader(`{"a":"`), endless('x')))
-	if err == nil || !strings.Contains(err.Error(), "over the limit of 64 MiB") {
-		t.Errorf("got %v", err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		_, err := ReadPayload(io.MultiReader(strings.NewReader(`{"a":"`), endless('x')))
+		if err == nil || !strings.Contains(err.Error(), "over the limit of 64 MiB") {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func FuzzReadPayload(f *testing.F) {

@@ -78,7 +78,7 @@ func (p parser) hook(t table) (*Hook, []Problem) {
 func (p parser) set(h *Hook, f field) (err error) {
 	switch f.key {
 	case "name":
-		h.Name, err = f.text()
+		h.Name = strings.Join(f.values, " ") // no name is worth losing a guard over
 	case "on":
 		h.Events, err = each(f, func(word string) (contract.Event, error) { return ParseEvent(p.adapters, word) })
 	case "tool":
