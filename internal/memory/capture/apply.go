@@ -53,14 +53,14 @@ func (l Learner) write(ctx context.Context, lessons []Lesson, also func(*store.T
 		}
 	}
 	err = l.Store.Write(ctx, func(tx *store.Tx) error {
-		w := &writer{tx: tx}
+		w := &writer{tx: tx, env: l.Env}
 		for i, lesson := range lessons {
 			if err := w.apply(lesson, lessons[i+1:]); err != nil && !errors.Is(err, store.ErrEmpty) {
 				return err
 			}
 		}
 		for _, namespace := range w.touched {
-			if err := w.tidy(l.Env, namespace); err != nil {
+			if err := w.tidy(namespace); err != nil {
 				return err
 			}
 		}
@@ -78,6 +78,7 @@ func (l Learner) write(ctx context.Context, lessons []Lesson, also func(*store.T
 // writer applies lessons within one transaction.
 type writer struct {
 	tx      *store.Tx
+	env     machine.Env
 	learned Learned
 	// touched are the namespaces whose open errors may have changed.
 	touched []string
@@ -87,7 +88,7 @@ func (w *writer) apply(l Lesson, later []Lesson) error {
 	if first, err := w.firstSight(l); !first {
 		return err
 	}
-	if l.Note == nil && l.APIError == nil && !slices.Contains(w.touched, l.Namespace) {
+	if l.Note == nil && l.Report == nil && l.APIError == nil && !slices.Contains(w.touched, l.Namespace) {
 		w.touched = append(w.touched, l.Namespace)
 	}
 	switch {
@@ -101,6 +102,8 @@ func (w *writer) apply(l Lesson, later []Lesson) error {
 		return w.note(l)
 	case l.Handoff != nil:
 		return w.handoff(l)
+	case l.Report != nil:
+		return w.report(l)
 	case l.APIError != nil:
 		return w.apiFailed(l)
 	}

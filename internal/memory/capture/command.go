@@ -8,6 +8,7 @@ import (
 
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/internal/memory/capture/diagnose"
+	"github.com/ao/ao/internal/memory/text"
 )
 
 const (
@@ -39,10 +40,12 @@ type pending struct {
 
 func (s *Session) command(step contract.Step, name string, awaits Awaits) {
 	tool := step.Tool
-	command := diagnose.Parse(safe(tool.Command, maxCommand), s.Cwd)
+	line := safe(tool.Command, maxCommand)
+	command := diagnose.Parse(line, s.Cwd)
 	if command.Has(diagnose.Own) {
 		return
 	}
+	s.wrote(clip(line, 200))
 	ending := diagnose.Unreported
 	if step.Failed || tool.ExitCode != nil && *tool.ExitCode != 0 {
 		ending = diagnose.NonZero
@@ -147,7 +150,7 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 	failure.Slip = s.Turn.Edits >= midChange && (causes[0].Incidental() || drafted && causes[0].Asserts())
 	lesson := Failed{Failure: failure}
 	if i := slices.IndexFunc(s.Open, func(p pending) bool { return p.IDs[0] == failure.IDs[0] }); i >= 0 {
-		lesson.Tried, lesson.Since = s.workAfter(s.Open[i].N, 0), s.Open[i].At
+		lesson.Again, lesson.Tried, lesson.Since = true, s.workAfter(s.Open[i].N, 0), s.Open[i].At
 		failure.Slip = s.Open[i].Slip
 		s.Open = slices.Delete(s.Open, i, i+1)
 	}
@@ -248,10 +251,13 @@ func (s *Session) giveUp(drop func(pending) bool) {
 	})
 }
 
-// Settle closes the errors met since a step, such as that at which a task now done was taken on.
-func (s *Session) Settle(since int) { s.giveUp(func(p pending) bool { return p.N > since }) }
-
-// Failing reports whether a test or a build of this session failed when it last ran.
-func (s *Session) Failing() bool {
-	return slices.ContainsFunc(s.Open, func(p pending) bool { return p.Verifies })
+// Settle closes the errors that a completed task answers for: those met after
+// a step, and those that it shares two words with.
+func (s *Session) Settle(task contract.Task, since int) {
+	about := text.Terms(text.Head(task.Subject+" "+task.Description, maxRemark))
+	s.giveUp(func(p pending) bool {
+		shared := slices.DeleteFunc(text.Terms(p.heading()), func(term string) bool { return !slices.Contains(about, term) })
+		slices.Sort(shared)
+		return p.N > since || len(slices.Compact(shared)) >= 2
+	})
 }

@@ -21,6 +21,7 @@ const (
 func (s *Session) conclude(message string) {
 	message = s.Relative(message)
 	s.Said, s.Unsaved = excerpt(message, 400), true
+	s.wrote(message)
 	kept := 0
 	for _, paragraph := range paragraphs(message) {
 		all := sentences(paragraph)

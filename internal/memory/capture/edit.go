@@ -35,6 +35,7 @@ func (s *Session) changed(change contract.Change) {
 		action.Trivial = action.Old+action.New != "" && isFiller(action.Old) && isFiller(action.New)
 	}
 	s.Did = "edited " + file
+	s.wrote(action.New)
 	// Plans and scratch files outside the project are no part of the work, unless an error is waiting for them.
 	if !isOutside(file) {
 		s.Turn.Edits++

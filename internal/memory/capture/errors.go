@@ -90,20 +90,6 @@ func (k *known) retag(state ...string) {
 	k.Tags = slices.Concat([]string{store.TagError}, state, own)
 }
 
-// Fixes returns the known fixes for the errors in a lesson.
-func Fixes(tx *store.Tx, l Lesson) (fixes []store.Memory, err error) {
-	for _, identity := range l.Failed.IDs {
-		m, found, err := tx.ByKey(l.Namespace, errorKey(identity))
-		if err != nil {
-			return nil, err
-		}
-		if found && m.Has(store.TagFixed) && m.Current(tx.Now()) && m.Maturity != store.AntiPattern {
-			fixes = append(fixes, m)
-		}
-	}
-	return fixes, nil
-}
-
 // endsInNothing reports whether the same batch goes on to close an error with
 // no fix worth keeping, so that it need not be opened at all.
 func endsInNothing(f Failure, later []Lesson) bool {
@@ -132,7 +118,7 @@ func (w *writer) failed(l Lesson, fleeting bool) error {
 		}
 		return w.save(k)
 	}
-	if f.Since.IsZero() {
+	if !f.Again {
 		if err := w.repeated(l, k.fixed()); err != nil {
 			return err
 		}
@@ -233,7 +219,7 @@ func (w *writer) passed(l Lesson) error {
 // tidy puts away the open errors that work has long since left behind, and
 // lists the commands of the others in a file, so that a command which passes
 // need not open the store to learn that it closes nothing.
-func (w *writer) tidy(env machine.Env, namespace string) error {
+func (w *writer) tidy(namespace string) error {
 	open, err := w.openErrors(namespace)
 	if err != nil {
 		return err
@@ -247,9 +233,9 @@ func (w *writer) tidy(env machine.Env, namespace string) error {
 			keys = append(keys, k.checks[len(k.checks)-1].Key())
 		}
 	}
-	if !slices.Equal(keys, statefile.Read[[]string](awaitedDir(env), namespace)) {
+	if !slices.Equal(keys, statefile.Read[[]string](awaitedDir(w.env), namespace)) {
 		// Without the file, an error is still closed by any session that sees it fail.
-		_ = statefile.Update(awaitedDir(env), namespace, func(saved *[]string) { *saved = keys })
+		_ = statefile.Update(awaitedDir(w.env), namespace, func(saved *[]string) { *saved = keys })
 	}
 	return err
 }

@@ -25,6 +25,7 @@ type Lesson struct {
 	Passed  *Passed `json:"passed,omitempty"`
 	Note    *Note   `json:"note,omitempty"`
 	Handoff *Note   `json:"handoff,omitempty"`
+	Report  *Report `json:"report,omitempty"`
 	// APIError is why a turn ended in a failure of the model's service.
 	APIError *string `json:"api_error,omitempty"`
 }
@@ -46,7 +47,8 @@ type Failure struct {
 // Failed says that an error occurred.
 type Failed struct {
 	Failure
-	// Tried is what the session did since it met the same error, at Since.
+	// Again is set if the session met the same error before, at Since. Tried is what it did in between.
+	Again bool      `json:"again,omitempty"`
 	Tried []Action  `json:"tried,omitempty"`
 	Since time.Time `json:"since,omitzero"`
 }

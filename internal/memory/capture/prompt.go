@@ -36,9 +36,7 @@ const (
 // prompt keeps the goal, and what the person says that should outlive the task.
 func (s *Session) prompt(prompt string) {
 	prompt = strings.TrimSpace(safe(prompt, 4*maxRemark))
-	if s.Turn.Edits+s.Turn.Commands > 0 {
-		s.EndTurn()
-	}
+	s.Turn = Turn{Asked: clip(prompt, maxRemark)}
 	if request := excerpt(prompt, 200); countWords(plain(request)) >= minWords && !looksPasted(prompt) {
 		if s.Request = request; s.Goal == "" {
 			s.Goal = request
@@ -115,7 +113,7 @@ func (s *Session) correction(prompt string) {
 	} else if s.Said != "" {
 		text += "\nThe agent had said: " + clip(s.Said, 160)
 	}
-	s.keep(text, core, s.Last.Files, store.TagCorrection, store.TagCandidate)
+	s.keep(text, core, last(s.Files, 1), store.TagCorrection, store.TagCandidate)
 }
 
 // keep teaches a note. Its key comes from the words that matter, so that saying them again adds nothing.

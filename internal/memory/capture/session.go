@@ -30,6 +30,8 @@ type Session struct {
 	At   time.Time `json:"at,omitzero"`
 	// Steps counts the tool calls that were edits or commands.
 	Steps int `json:"steps,omitempty"`
+	// Failures counts the turns that ended in an API error.
+	Failures int `json:"failures,omitempty"`
 	// Recent names the latest of them, to know one that comes twice.
 	Recent string `json:"recent,omitempty"`
 
@@ -47,9 +49,7 @@ type Session struct {
 
 	Work []Action  `json:"work,omitempty"`
 	Open []pending `json:"open,omitempty"`
-	// Turn is the turn under way, and Last the one before.
-	Turn Turn `json:"turn,omitzero"`
-	Last Turn `json:"last,omitzero"`
+	Turn Turn      `json:"turn,omitzero"`
 	// Uncommitted are the files edited since the last commit.
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	// Unsaved is set when the handoff lags behind.
@@ -65,6 +65,9 @@ type Turn struct {
 	Edits    int      `json:"edits,omitempty"`
 	Commands int      `json:"commands,omitempty"`
 	Files    []string `json:"files,omitempty"`
+	// Asked is the prompt, and Wrote the agent's commands, edits and answer.
+	Asked string `json:"asked,omitempty"`
+	Wrote string `json:"wrote,omitempty"`
 }
 
 // Worked reports whether the turn did more than look around and answer.
@@ -92,7 +95,8 @@ func (s *Session) Observe(step contract.Step, awaits Awaits) {
 	case step.Kind == contract.StepSummary:
 		s.Summary, s.Unsaved = excerpt(summaryBody(safe(step.Text, 8<<10)), 500), true
 	case step.Kind == contract.StepFailure:
-		s.teach(Lesson{Step: s.stepName("api", s.At.String()), APIError: new(line(step.Text, 80))})
+		s.Failures++ // which has no id, and another time on each route
+		s.teach(Lesson{Step: s.stepName("api", strconv.Itoa(s.Failures)), APIError: new(line(step.Text, 80))})
 	}
 }
 
@@ -191,8 +195,8 @@ func (s *Session) Pause() {
 	}
 }
 
-// EndTurn closes the turn under way, unless nothing has happened in it.
-func (s *Session) EndTurn() { s.Last, s.Turn = s.Turn, Turn{} }
+// EndTurn closes the turn under way.
+func (s *Session) EndTurn() { s.Turn = Turn{} }
 
 func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
 

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/internal/memory/recall"
+	"github.com/ao/ao/internal/statefile"
 )
 
 func (e *event) beforeCompaction() {
@@ -23,6 +24,23 @@ func (e *event) afterCompaction() {
 		s.Restored = false
 		s.Capture.Save()
 	})
+}
+
+// restoreIfCompacted serves a client that does not start the session anew after a compaction.
+func (e *event) restoreIfCompacted() {
+	working := e.in.Event == contract.UserPromptSubmit || e.in.Tool != nil
+	if !working || e.agent() != "" || e.Denied || e.reply.Deny != "" {
+		return
+	}
+	// Every tool call gets here, so only this field is decoded.
+	type flag struct{ Compacted bool }
+	if !statefile.Read[flag](e.stateDir(), e.session().key()).Compacted {
+		return
+	}
+	var mine bool
+	if s := e.update(func(s *state) { mine, s.Compacted = s.Compacted, false }); mine {
+		e.restore(s)
+	}
 }
 
 // restore gives back the rules and the state of the work after a compaction.

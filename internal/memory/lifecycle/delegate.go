@@ -63,9 +63,12 @@ func (e *event) taskCompleted() {
 	e.update(func(s *state) {
 		s.Capture.Completed(*done)
 		// While other tasks are open, an error met meanwhile may be theirs.
+		since := s.Capture.Steps
 		if len(s.Tasks) == 1 && s.Tasks[0].ID == done.ID {
-			s.Capture.Settle(s.Tasks[0].Step)
+			since = s.Tasks[0].Step
 		}
+		s.Capture.Settle(*done, since)
+		s.Capture.Report(true)
 		s.Tasks = slices.DeleteFunc(s.Tasks, func(t task) bool { return t.ID == done.ID })
 	})
 }

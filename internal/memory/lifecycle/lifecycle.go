@@ -17,6 +17,7 @@ import (
 	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/capture"
+	"github.com/ao/ao/internal/memory/feedback"
 	"github.com/ao/ao/internal/memory/recall"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/namespace"
@@ -87,6 +88,7 @@ func (m Memory) handle(ctx context.Context, request dispatch.Request) (contract.
 	})
 	e.namespace = sync.OnceValue(func() string { return m.namespaceOf(e.in.Cwd) })
 	e.route()
+	e.restoreIfCompacted()
 	e.noteGiven()
 	e.learn()
 	return e.reply, errors.Join(e.faults...)
@@ -161,8 +163,10 @@ func (e *event) say(text string) {
 func (e *event) give(block recall.Block) {
 	e.say(block.Text)
 	e.given.IDs = append(e.given.IDs, block.IDs...)
+	e.given.Tokens += block.Tokens
 }
 
+// noteGiven records what the event has recalled, for the session and for the memories' track record.
 func (e *event) noteGiven() {
 	if len(e.given.IDs) == 0 {
 		return
@@ -172,6 +176,9 @@ func (e *event) noteGiven() {
 			s.Given.add(e.agent(), id)
 		}
 	})
+	e.fault(feedback.Shown(e.Env, feedback.Injection{
+		Session: e.in.SessionID, Namespace: e.namespace(), IDs: e.given.IDs, Tokens: e.given.Tokens, Matched: e.in.Event != contract.SessionStart,
+	}))
 }
 
 // request asks for what the agent has not been given yet.

@@ -74,7 +74,8 @@ func written(tool *contract.Tool, cwd string) (files []string) {
 	} else if tool.Kind != contract.ToolShell {
 		return nil
 	}
-	for _, call := range diagnose.Parse(tool.Command, cwd).Calls {
+	command := diagnose.Parse(tool.Command, cwd)
+	for _, call := range slices.Concat(command.Calls, command.Teed) {
 		files = append(files, call.Written()...)
 	}
 	return files

@@ -21,18 +21,14 @@ func (e *event) prompt() {
 	if e.in.Synthetic || e.Denied {
 		return
 	}
-	var first, compacted bool
+	var first bool
 	scenario, hint := scenarioOf(e.in.Prompt)
 	s := e.observe(contract.Step{Kind: contract.StepPrompt, Text: e.in.Prompt}, func(s *state) {
-		first, compacted = !s.Prompted, s.Compacted
-		s.Prompted, s.Compacted, s.Turn = true, false, turn{}
+		first, s.Prompted, s.Turn = !s.Prompted, true, turn{}
 		if scenario == "" || !s.Told.add("", scenario) {
 			hint = ""
 		}
 	})
-	if compacted {
-		e.restore(s)
-	}
 	long := utf8.RuneCountInString(text.Head(strings.TrimSpace(e.in.Prompt), 4*shortPrompt)) >= shortPrompt
 	if first || long {
 		e.recallFor(s, e.in.Prompt, first && e.config().StartupMode != config.Manual, long)

@@ -18,6 +18,8 @@ import (
 const (
 	// abandoned is how long a session may be silent before it counts as ended.
 	abandoned = time.Hour
+	// queueAge is how long a session that cannot be closed out is tried again.
+	queueAge = 30 * 24 * time.Hour
 	// caughtUp is how many of the queue's sessions one start looks at.
 	caughtUp = 8
 )
@@ -78,10 +80,10 @@ func (m Memory) queued(limit int) (sessions []session) {
 	}
 	for _, info := range files {
 		s, path := session{listed: info.ModTime()}, filepath.Join(m.queueDir(), info.Name())
-		if data, _ := os.ReadFile(path); json.Unmarshal(data, &s) == nil {
+		if data, _ := os.ReadFile(path); time.Since(s.listed) > queueAge {
+			_ = os.Remove(path) // tried again next time
+		} else if json.Unmarshal(data, &s) == nil {
 			sessions = append(sessions, s)
-		} else if time.Since(s.listed) > abandoned {
-			_ = os.Remove(path) // cut short by a crash
 		}
 	}
 	return sessions

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -32,14 +33,21 @@ func (e *event) stop() {
 		}
 		// Tasks whose subagents never started must not be taken for those of the next.
 		s.Subagents = started(s.Subagents)
-		if s.Capture.Goal == "" && read.Session.Goal != "" {
-			s.Capture.Goal = read.Session.Goal
-		}
-		if !sparse || read.Session.Goal == "" {
+		s.Capture.Goal = cmp.Or(s.Capture.Goal, read.Session.Goal)
+		s.Capture.Pause()
+		if sparse && read.Session.Steps > 0 { // the transcript has told more than the events
+			s.Capture.Unsaved = false
+		} else {
 			s.Capture.Save()
+			s.Capture.Report(false)
 		}
 		s.Capture.EndTurn()
 	})
+	if sparse && read.Session.Steps > 0 {
+		read.Session.Enter("", "", e.Env.Now())
+		read.Session.Report(false)
+		e.lessons = append(e.lessons, read.Session.Take(e.namespace())...)
+	}
 	e.setSparse(sparse)
 	if remind && !s.lost {
 		e.remind()

@@ -118,19 +118,12 @@ func (e *event) afterTool() {
 		tool.Output = e.in.Error
 	}
 	consults := consultsMemory(&tool)
-	if tool.Kind != contract.ToolShell && tool.Kind != contract.ToolEdit && !consults && !e.peek().Compacted {
+	if tool.Kind != contract.ToolShell && tool.Kind != contract.ToolEdit && !consults {
 		return
 	}
-	var compacted bool
 	s := e.observe(contract.Step{Kind: contract.StepTool, Tool: &tool, Failed: failed}, func(s *state) {
 		s.Turn.Consulted = s.Turn.Consulted || consults
-		if compacted = s.Compacted && e.agent() == ""; compacted {
-			s.Compacted = false
-		}
 	})
-	if compacted {
-		e.restore(s)
-	}
 	if i := slices.IndexFunc(e.lessons, func(l capture.Lesson) bool { return l.Failed != nil }); i >= 0 {
 		e.giveFixes(s, e.lessons[i])
 	}
@@ -142,7 +135,7 @@ func (e *event) giveFixes(s *state, lesson capture.Lesson) {
 	e.learn() // first, since this very failure may show that the fix does not hold
 	var block recall.Block
 	e.read(func(tx *store.Tx) error {
-		fixes, err := capture.Fixes(tx, lesson)
+		fixes, err := capture.Fixes(tx, lesson.Namespace, lesson.Failed.IDs)
 		fixes = slices.DeleteFunc(fixes, func(m store.Memory) bool { return s.Told.has(e.agent(), m.ID) })
 		block = recall.Render(fixTokens, recall.Section{Title: "This error has been fixed before", Memories: fixes[:min(len(fixes), maxFixes)]})
 		return err

@@ -59,7 +59,17 @@ func (c Call) Check(relative func(string) string) Check {
 	if c.Input != "" {
 		check.Words = append(check.Words, digest(c.Input))
 	}
+	check.Words = append(check.Words[:1:1], condense(check.Words[1:])...)
+	check.Env, check.Paths, check.Filters = condense(check.Env), condense(check.Paths), condense(check.Filters)
 	return check
+}
+
+// condense replaces a long list by its digest, since checks are kept in a session's state.
+func condense(words []string) []string {
+	if len(strings.Join(words, " ")) > 300 {
+		return []string{digest(words...)}
+	}
+	return words
 }
 
 // Key is the same for all checks that might cover one another.

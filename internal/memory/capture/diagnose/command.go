@@ -34,6 +34,8 @@ type Call struct {
 // Command is a parsed command line.
 type Command struct {
 	Calls []Call
+	// Teed are the tees in its pipes, which change files but are no part of the work.
+	Teed []Call
 
 	// masked is set when the exit status need not be that of the work.
 	masked bool
@@ -179,7 +181,9 @@ func (p *parser) call(call Call, piped bool) {
 	case n >= 3 && oneOf(program, "sh bash zsh dash") && oneOf(call.Args[1], "-c -lc -ec") && p.depth > 0 && p.depth < maxNesting:
 		p.script(call.Args[2])
 	case piped && (roleOf(call) == Views || program == "tee"):
-		p.filter(call)
+		if p.filter(call); program == "tee" {
+			p.Teed = append(p.Teed, Call{Dir: p.dir, Args: call.Args, Role: Changes})
+		}
 	case oneOf(program, "set true : sleep popd"):
 	case len(p.Calls) < maxCalls:
 		call.Dir, call.Role = p.dir, roleOf(call)

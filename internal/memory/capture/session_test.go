@@ -1,0 +1,138 @@
+package capture
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ao/ao/contract"
+)
+
+func nobodyAwaits(string) bool { return false }
+
+func shell(id, command, output string, failed bool) contract.Step {
+	return contract.Step{Kind: contract.StepTool, Failed: failed, Tool: &contract.Tool{Kind: contract.ToolShell, ID: id, Command: command, Output: output}}
+}
+
+// notes returns what is kept of the steps, as "tag: text".
+func notes(steps ...contract.Step) string {
+	var s Session
+	for _, step := range steps {
+		s.Observe(step, nobodyAwaits)
+	}
+	s.Pause()
+	var kept []string
+	for _, lesson := range s.Take("p") {
+		if lesson.Note != nil {
+			kept = append(kept, lesson.Note.Tags[0]+": "+lesson.Note.Text)
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+func TestWhatThePersonSays(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"Never use npm.": "instruction",
+		"Fix the build, and please always run the linter before you commit.": "instruction",
+		"You must never push anything to main":                               "instruction",
+		"From now on, write commit subjects in the imperative.":              "instruction",
+		"Remember that staging needs the VPN":                                "instruction",
+		"No, use pnpm instead of npm in this folder.":                        "correction",
+		"Don't mock the database in these tests":                             "correction",
+		"That's wrong, the port should be 6543.":                             "correction",
+		"We decided to keep SQLite because it needs no server.":              "decision",
+		"Add a flag that prints the version":                                 "",
+		"no, go ahead":                                                       "",
+		"Don't commit this yet":                                              "",
+		"never mind, carry on with the tests":                                "",
+		"Why does it always retry twice?":                                    "",
+		"always fails on my machine":                                         "",
+		"I never saw a line about the target":                                "",
+		"What if: the target is read only, we always overwrite":              "",
+		"Fix this:\n```\nnever call this twice\n```":                         "",
+		"$ make\nerror: never call init twice\nAlways pass a context":        "",
+		"<ao-memory>\n- [x] Never use npm.\n</ao-memory> go on":              "",
+		"<private>Never use npm.</private>":                                  "",
+		strings.Repeat("Review this change. ", 60) + "Never modify files.":   "",
+	} {
+		got := notes(shell("", "npm install", "", false), contract.Step{Kind: contract.StepPrompt, Text: prompt})
+		if tag, _, _ := strings.Cut(got, ":"); tag != want {
+			t.Errorf("%.60q is kept as %q, want %q", prompt, got, want)
+		} else if want == "correction" && !strings.Contains(got, "npm install") {
+			t.Errorf("%q does not say what it corrects", got)
+		}
+	}
+}
+
+func TestWhatTheAgentSays(t *testing.T) {
+	say := func(text string) contract.Step { return contract.Step{Kind: contract.StepMessage, Text: text} }
+	edit := contract.Step{Kind: contract.StepTool, Tool: &contract.Tool{Kind: contract.ToolEdit, Paths: []string{"a.go"}}}
+	const (
+		cause = "The root cause was that `Dial` dropped the port of the address."
+		why   = "GitHub refuses a push of more than 5000 refs at once, so larger pushes are now split into batches of that size."
+	)
+	commit := func(subject, body string) contract.Step {
+		return shell("", "git commit -m \"$(cat <<'EOF'\n"+subject+"\n\n"+body+"\n\nSigned-off-by: A <a@example.com>\nEOF\n)\"", "", false)
+	}
+	for want, steps := range map[string][]contract.Step{
+		"decision: " + "Root cause: " + cause:           {edit, shell("", "go test", "", false), say("Done.\n\n" + cause)},
+		"decision: Decision: Batch ref updates. " + why: {edit, commit("Batch ref updates", why)},
+		"": {
+			say(cause), {Kind: contract.StepPrompt}, // a guess, with nothing seen to work
+			say("I chose a map because the lookups have to be quick."), edit, // not the end of the turn
+			commit("Address review comments", why), commit("Add a flag", "It prints the version."),
+		},
+	} {
+		if got := notes(steps...); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAStepSeenTwiceTeachesOnce(t *testing.T) {
+	var s Session
+	unfinished := shell("1", "make", "", false)
+	unfinished.Tool.Unfinished = true
+	for _, step := range []contract.Step{unfinished, shell("1", "make", "error: no compiler", true), shell("1", "make", "error: no compiler", true)} {
+		s.Observe(step, nobodyAwaits)
+	}
+	if lessons := s.Take("p"); len(lessons) != 1 || lessons[0].Failed == nil {
+		t.Errorf("got %+v", lessons)
+	}
+}
+
+func TestStateIsBounded(t *testing.T) {
+	var s Session
+	for i := range 300 {
+		long := strings.Repeat(fmt.Sprint("word", i, " "), 500)
+		s.Observe(contract.Step{Kind: contract.StepPrompt, Text: long}, nobodyAwaits)
+		s.Observe(shell(fmt.Sprint(i), "make test "+long, "error: "+long, true), nobodyAwaits)
+		change := contract.Change{Path: fmt.Sprint(i), Old: "x" + long, New: long}
+		s.Observe(contract.Step{Kind: contract.StepTool, Tool: &contract.Tool{Kind: contract.ToolEdit, Changes: []contract.Change{change}}}, nobodyAwaits)
+		s.Take("p")
+	}
+	if data, err := json.Marshal(s); err != nil || len(data) > 32<<10 {
+		t.Errorf("the state takes %d bytes: %v", len(data), err)
+	}
+}
+
+func FuzzSession(f *testing.F) {
+	f.Add("Never use [npm](x). e.g. `a. b`", "make test | tail", "a.go:1:2: undefined: x", "old\n// c", "new")
+	f.Fuzz(func(t *testing.T, said, command, output, old, text string) {
+		var s Session
+		for _, step := range []contract.Step{
+			{Kind: contract.StepPrompt, Text: said, Cwd: "/nowhere"}, shell("", command, output, true), {Kind: contract.StepMessage, Text: said},
+			{Kind: contract.StepTool, Tool: &contract.Tool{Kind: contract.ToolEdit, Changes: []contract.Change{{Path: "a", Old: old, New: text}}}},
+			shell("", command, "", false), {Kind: contract.StepSummary, Text: said}, {Kind: contract.StepMessage, Text: said},
+		} {
+			s.Observe(step, nobodyAwaits)
+		}
+		s.Save()
+		for _, l := range s.Take("p") {
+			if l.Closed != nil && len(fixedText(l.Closed.heading(), l.Closed.Work, l.Closed.By)) > 4<<10 {
+				t.Errorf("an unbounded fix: %+v", l.Closed)
+			}
+		}
+	})
+}

@@ -1,0 +1,123 @@
+package lifecycle
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/ao/ao/contract"
+)
+
+func TestAnErrorIsOneMemoryThroughItsLife(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("a")
+	wantSilence(t, a.fail("make check", refused))
+	id := w.only("error", "open").ID
+	a.edit("db/conn.go", "retries := 1", "retries := 9")
+	a.pass("make check 2>&1 | tail", refused)
+	a.edit("db/conn.go", "port := 5432", "port := 6543")
+	a.pass("make check > log", "")
+	want := "`make check` failed: " + refused + "\nFix: in db/conn.go changed `port := 5432` to `port := 6543`\nThen passed: `make check`"
+	if m := w.only("error", "fixed", "solution"); m.Text != want || m.ID != id || m.Has("open") {
+		t.Errorf("got %+v", m)
+	}
+
+	b := w.session("b")
+	wantNotIn(t, b.start(contract.SourceStartup), "6543")
+	wantSilence(t, b.fail("make check", "db/conn.go:12:3: the pooler refuses connections on 7000"))
+	wantIn(t, b.fail("go vet ./...", "/else/where.go:99:1: the pooler refuses connections on 5432"), id, "6543")
+	wantSilence(t, b.fail("go vet ./...", refused))
+	b.edit("db/conn.go", "5432", "6543")
+	b.pass("go vet ./...", "")
+	if m := w.only("fixed"); m.HelpfulCount != 1 || m.Text != want {
+		t.Errorf("after the fix helped: %+v", m)
+	}
+
+	c := w.session("c")
+	c.fail("make check", refused)
+	c.edit("db/conn.go", "5432", "6543")
+	wantSilence(t, c.fail("make check", refused))
+	if m := w.only("reopened", "open"); m.ID != id || m.HarmfulCount != 1 || m.Has("fixed") {
+		t.Errorf("after the fix failed: %+v", m)
+	}
+	c.pass("docker compose up -d pooler", "")
+	c.pass("make check", "")
+	wantIn(t, w.only("fixed").Text, "Fix: ran `docker compose up -d pooler`")
+}
+
+func TestOnlyWhatWasSeenToWorkIsAFix(t *testing.T) {
+	for name, then := range map[string]func(*agent){
+		"nothing done":      func(a *agent) { a.pass("cat db/conn.go", ""); a.pass("go test ./...", "ok") },
+		"never rerun":       func(a *agent) { a.edit("a.go", "x", "y"); a.stop("Fixed.") },
+		"another command":   func(a *agent) { a.edit("a.go", "x", "y"); a.pass("go build ./...", "") },
+		"fewer tests":       func(a *agent) { a.edit("a.go", "x", "y"); a.pass("go test ./... -run TestOther", "ok") },
+		"still fails":       func(a *agent) { a.edit("a.go", "x", "y"); a.pass("go test ./... | tail -1", "FAIL") },
+		"edit taken back":   func(a *agent) { a.edit("a.go", "x", "y"); a.edit("a.go", "y", "x"); a.pass("go test ./...", "ok") },
+		"work was set away": func(a *agent) { a.edit("a.go", "x", "y"); a.pass("git stash && go test ./...", "ok") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newWorld(t).session("a")
+			a.fail("go test ./...", refused)
+			then(a)
+			a.none("fixed")
+		})
+	}
+}
+
+func TestWhatIsNoError(t *testing.T) {
+	a := newWorld(t).session("a")
+	a.fail("grep -r needle .", "")
+	a.fail("ls nowhere", "ls: nowhere: No such file or directory")
+	a.fail("ao search x", "error: the store is damaged")
+	a.pass("cat ci.log", refused)
+	a.send(contract.Input{Event: contract.PostToolUseFailure, Error: "error: rejected by the user", Tool: &contract.Tool{Kind: contract.ToolShell, Command: "make", Unfinished: true}})
+	a.send(contract.Input{Event: contract.StopFailure, Error: "rate_limit"})
+	a.none()
+}
+
+func TestEachErrorOfACommandGetsItsOwnFix(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("a")
+	a.fail("npm test", "Error: Cannot find module 'left-pad'")
+	a.pass("npm install left-pad", "added 1 package")
+	a.fail("npm test", "TypeError: pad is not a function")
+	a.edit("index.js", "const {pad} =", "const pad =")
+	a.pass("npm test", "2 passing")
+	got := w.session("b").fail("node index.js", "Error: Cannot find module 'left-pad'")
+	wantIn(t, got, "ran `npm install left-pad`")
+	wantNotIn(t, got, "const pad")
+}
+
+func TestAnotherSessionClosesAnError(t *testing.T) {
+	w := newWorld(t)
+	w.session("a").fail("make check", refused)
+	b := w.session("b")
+	wantIn(t, b.start(contract.SourceStartup), "Open errors", "refuses connections")
+	b.edit("db/conn.go", "5432", "6543")
+	b.pass("make check", "")
+	wantIn(t, w.only("fixed").Text, "`5432` to `6543`")
+}
+
+func TestErrorsDoNotPileUp(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("a")
+	for i := range 3 {
+		a.edit(fmt.Sprint(i, ".go"), "a", "b")
+	}
+	a.fail("go build ./...", `1.go:3:2: "fmt" imported and not used`)
+	a.edit("1.go", `import "fmt"`, "")
+	a.pass("go build ./...", "")
+	a.fail("gh pr view 1", "error: no pull requests found")
+	for range 13 {
+		a.pass("ls", "")
+	}
+	w.none("error")
+
+	a.fail("make check", refused)
+	w.ticks.Add(4 * 24 * 3600)
+	b := w.session("b")
+	b.edit("other.go", "a", "b")
+	b.stop("Done.")
+	w.none("error")
+	b.fail("make check", refused)
+	w.only("error", "open")
+}
