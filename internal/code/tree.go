@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/project"
@@ -22,6 +23,8 @@ const (
 	maxFileSize = 1 << 20
 	// maxLineLength tells minified and generated files from written ones.
 	maxLineLength = 20_000
+	// listPatience ends the search of a folder that is no project, such as a whole disk.
+	listPatience = 20 * time.Second
 )
 
 // source is one file of the work tree.
@@ -46,12 +49,17 @@ const selectFiles = "SELECT id, path, size, modified, parser, skipped FROM files
 // listSources returns the source files under root that git does not ignore.
 // Symbolic links are left out, since they can lead out of the work tree.
 func listSources(ctx context.Context, env machine.Env, root string) (files []source, notes []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	defer cancel()
 	var names []string
 	if git := findProgram(env, "git"); git != "" {
 		names, err = gitFiles(ctx, env, git, root)
 	} else {
 		names, err = walkFiles(ctx, root)
 		notes = append(notes, "git was not found, so .gitignore was not applied.")
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("it took over %v: run this in a project's folder", listPatience)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("listing the files of %s: %w", root, err)
