@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,12 +16,13 @@ import (
 // What hooks ask. Neither call starts a process or waits out an ingest, and on
 // any failure each has nothing to say.
 const (
-	hookPatience  = 20 * time.Millisecond
-	hookSymbols   = 4
-	hookCallers   = 3
-	hookRows      = 400
-	staleSample   = 1000
-	maxHookedLine = 300
+	hookPatience    = 20 * time.Millisecond
+	hookSymbols     = 4
+	hookCallers     = 3
+	examinedSymbols = 60
+	countedCallers  = 12
+	staleSample     = 1000
+	maxHookedLine   = 300
 )
 
 // Callers returns a few lines on what else in dir's work tree uses the code in
@@ -40,21 +42,31 @@ func Callers(ctx context.Context, env machine.Env, dir, file string) []string {
 	}
 	type usage struct {
 		symbol, callers string
-		count           int
+		callable        bool
 	}
 	// In Go, where most references resolve, the rest are too often wrong to offer unasked.
-	usages, _ := collect(ctx, x.db, func(u *usage) []any { return []any{&u.symbol, &u.callers, &u.count} }, `
-		SELECT symbol, group_concat(caller, char(10) ORDER BY test, caller), count(*) FROM (
-			SELECT DISTINCT iif(d.scope = '', d.name, d.scope || '.' || d.name) AS symbol, d.kind IN ('function', 'method') AS callable, s.test,
-				iif(s.scope = '', s.name, s.scope || '.' || s.name) || ' (' || f.path || ':' || r.line || ')' AS caller
-			FROM files own CROSS JOIN symbols d ON d.file = own.id CROSS JOIN links l ON l.target IN (d.key, iif(?2, d.key, d.loose))
-			CROSS JOIN refs r ON r.expr = l.expr CROSS JOIN symbols s ON s.id = r.owner CROSS JOIN files f ON f.id = s.file
-			WHERE own.path = ?1 AND s.file != own.id AND d.kind != 'field' LIMIT ?3)
-		GROUP BY symbol ORDER BY callable DESC, count(*) DESC, symbol LIMIT ?4`, filepath.ToSlash(name), isGo(file), hookRows, hookSymbols)
+	usages, _ := collect(ctx, x.db, func(u *usage) []any { return []any{&u.symbol, &u.callable, &u.callers} }, `
+		SELECT iif(d.scope = '', d.name, d.scope || '.' || d.name), d.callable, (
+			SELECT coalesce(group_concat(caller, char(10) ORDER BY test, caller), '') FROM (
+				SELECT DISTINCT s.test, iif(s.scope = '', s.name, s.scope || '.' || s.name) || ' (' || f.path || ':' || r.line || ')' AS caller
+				FROM links l CROSS JOIN refs r ON r.expr = l.expr CROSS JOIN symbols s ON s.id = r.owner CROSS JOIN files f ON f.id = s.file
+				WHERE l.target IN (d.key, iif(?2, d.key, d.loose)) AND s.file != d.file LIMIT ?3))
+		FROM (SELECT *, kind IN ('function', 'method') AS callable FROM symbols
+			WHERE file = (SELECT id FROM files WHERE path = ?1) AND kind NOT IN ('field', 'file') ORDER BY callable DESC, line LIMIT ?4) d`,
+		filepath.ToSlash(name), isGo(file), countedCallers, examinedSymbols)
+	weight := func(u usage) int {
+		if u.callable {
+			return strings.Count(u.callers, "\n") + countedCallers
+		}
+		return strings.Count(u.callers, "\n")
+	}
+	usages = slices.DeleteFunc(usages, func(u usage) bool { return u.callers == "" })
+	slices.SortStableFunc(usages, func(a, b usage) int { return weight(b) - weight(a) })
 	var lines []string
-	for _, u := range usages {
-		line := u.symbol + " is used by " + strings.Join(strings.Split(u.callers, "\n")[:min(u.count, hookCallers)], ", ")
-		if u.count > hookCallers {
+	for _, u := range usages[:min(len(usages), hookSymbols)] {
+		callers := strings.Split(u.callers, "\n")
+		line := u.symbol + " is used by " + strings.Join(callers[:min(len(callers), hookCallers)], ", ")
+		if len(callers) > hookCallers {
 			line += " and others"
 		}
 		if !isGo(file) {

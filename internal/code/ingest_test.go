@@ -152,3 +152,17 @@ func TestWhatHooksAsk(t *testing.T) {
 	w.ingest()
 	stale("")
 }
+
+func TestAMuchUsedConstantDoesNotCrowdOutAFunction(t *testing.T) {
+	w := newWorld(t)
+	users := "package a\nfunc Main() { Load() }\n"
+	for i := range 500 {
+		users += fmt.Sprintf("var v%d = Mode\n", i)
+	}
+	w.write("a.go", "package a\nconst Mode = 1\nfunc Load() {}\n")
+	w.write("b.go", users)
+	w.ingest()
+	if got := Callers(t.Context(), w.env, w.env.Dir, w.env.Abs("a.go")); len(got) != 2 || got[0] != "Load is used by Main (b.go:2)" {
+		t.Errorf("got %q", got)
+	}
+}
