@@ -41,6 +41,12 @@ func (s server) addTools() {
 	}, (*tools.Box).Forget)
 
 	add(s, tool{
+		name: "feedback", title: "Rate a memory",
+		description: "Say that a memory helped or misled. Its track record changes how high it ranks.",
+		refine:      func(a arguments) { between(a["reward"], 0, 1) },
+	}, (*tools.Box).Feedback)
+
+	add(s, tool{
 		name: "verify", title: "Check a claim", readOnly: true, idempotent: true, quotes: true,
 		description: "List the memories and code facts that support a claim or conflict with it (superseded, reopened, file or symbol gone). " +
 			`It compares words and names; "unknown" means no evidence, not false.`,

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ao/ao/internal/memory/feedback"
 	"github.com/ao/ao/internal/memory/graph"
+	"github.com/ao/ao/internal/memory/recall"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/remote"
 )
@@ -51,6 +53,7 @@ func (b *Box) Recall(ctx context.Context, in RecallInput) (Recollection, error) 
 	if in.Limit < 1 || in.Limit > MaxRecall {
 		return nil, fmt.Errorf("limit is %d: it must be from 1 to %d", in.Limit, MaxRecall)
 	}
+	b.syncLearnings(ctx)
 	if in.Explore {
 		brief, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
@@ -81,7 +84,21 @@ func (b *Box) Recall(ctx context.Context, in RecallInput) (Recollection, error) 
 	for _, m := range linked {
 		found = append(found, Recalled{Hit: store.Hit{Memory: m.Memory}, From: m.From, Via: m.Via})
 	}
+	b.noteShown(found)
 	return found, nil
+}
+
+// noteShown lets the session's outcome reward the memories that it goes on to use.
+func (b *Box) noteShown(found Recollection) {
+	shown := feedback.Injection{Session: b.Session, Namespace: b.namespace, Tokens: recall.Tokens(found.String()), Matched: true}
+	for _, m := range found {
+		if m.Origin != remote.Origin {
+			shown.IDs = append(shown.IDs, m.ID)
+		}
+	}
+	if b.Session != "" && len(shown.IDs) > 0 {
+		b.note(feedback.Shown(b.env, shown))
+	}
 }
 
 func (b *Box) search(tx *store.Tx, in RecallInput) (hits []store.Hit, err error) {

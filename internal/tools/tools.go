@@ -10,6 +10,7 @@ import (
 
 	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/learnings"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/memory/text"
 	"github.com/ao/ao/internal/namespace"
@@ -65,6 +66,15 @@ func (b *Box) note(err error) {
 }
 
 func (b *Box) root() string { return project.Root(b.env.Dir) }
+
+// syncLearnings comes before a search, which a locked or read-only store must not stop.
+func (b *Box) syncLearnings(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if _, err := learnings.Sync(ctx, b.store, b.namespace, b.env.Dir); err != nil {
+		b.notef("The repository's learnings may be out of date: %v", err)
+	}
+}
 
 func (b *Box) write(ctx context.Context, fn func(*store.Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ao/ao/internal/memory/feedback"
 	"github.com/ao/ao/internal/memory/graph"
 )
 
@@ -71,7 +72,13 @@ func (b *Box) Idle(ctx context.Context, _ struct{}) (Idleness, error) {
 	if err != nil {
 		return Idleness{}, err
 	}
-	return Idleness{Consolidation{done}, 0, 0, append([]graph.Thread{}, threads...)}, nil
+	brief, stop := context.WithTimeout(ctx, time.Second)
+	defer stop()
+	kept, err := feedback.Maintain(brief, b.store)
+	if brief.Err() == nil { // otherwise the next call goes on
+		b.note(err)
+	}
+	return Idleness{Consolidation{done}, len(kept.Matured), len(kept.Archived), append([]graph.Thread{}, threads...)}, nil
 }
 
 func (i Idleness) String() string {

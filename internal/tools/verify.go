@@ -31,6 +31,7 @@ func (b *Box) Verify(ctx context.Context, in VerifyInput) (Verification, error) 
 	if claim == "" || len(claim) > maxClaim {
 		return Verification{}, fmt.Errorf("the claim has %d bytes: give one statement of 1 to %d", len(claim), maxClaim)
 	}
+	b.syncLearnings(ctx)
 	// Most claims name no code, so the index is brought up to date only when it is asked.
 	var index *code.Index
 	tree := graph.NewTree(ctx, b.root(), sync.OnceValue(func() *code.Index {
