@@ -77,7 +77,7 @@ func (w *writer) save(k known) error {
 		} else if m.Archived && !k.Archived {
 			w.learned.Memories++
 		}
-		*m = k.Memory
+		m.Text, m.Tags, m.Files, m.Updated, m.Archived = k.Text, k.Tags, k.Files, k.Updated, k.Archived
 	})
 	return err
 }

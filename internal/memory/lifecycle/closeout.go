@@ -15,6 +15,7 @@ import (
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/internal/memory/capture"
 	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/memory/upkeep"
 	"github.com/ao/ao/internal/optout"
 	"github.com/ao/ao/internal/statefile"
 )
@@ -118,7 +119,11 @@ func (m Memory) workOff(ctx context.Context, learner capture.Learner, s session,
 	return errors.Join(m.upkeep(ctx, learner, s), m.dequeue(s))
 }
 
-func (m Memory) upkeep(context.Context, capture.Learner, session) error { return nil }
+func (m Memory) upkeep(ctx context.Context, learner capture.Learner, s session) error {
+	env := m.Env
+	env.Dir = s.Cwd
+	return upkeep.Run(ctx, env, learner.Store, m.namespaceOf(s.Cwd), m.adapter(s.Runtime), s.ID)
+}
 
 // dequeue takes a session out of the queue, unless it has gone on meanwhile.
 func (m Memory) dequeue(s session) error {
@@ -136,13 +141,19 @@ func (m Memory) dequeue(s session) error {
 	return nil
 }
 
-func (m Memory) reader(runtime string) contract.TranscriptReader {
+// adapter is nil for a runtime that this build does not have.
+func (m Memory) adapter(runtime string) contract.Adapter {
 	for _, adapter := range m.Adapters {
-		if reader, ok := adapter.(contract.TranscriptReader); ok && adapter.Info().Name == runtime {
-			return reader
+		if adapter.Info().Name == runtime {
+			return adapter
 		}
 	}
 	return nil
+}
+
+func (m Memory) reader(runtime string) contract.TranscriptReader {
+	reader, _ := m.adapter(runtime).(contract.TranscriptReader)
+	return reader
 }
 
 // transcripts returns a session's own transcript, and then those of its subagents.

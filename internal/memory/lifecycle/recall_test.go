@@ -12,10 +12,11 @@ import (
 func TestStart(t *testing.T) {
 	w := newWorld(t)
 	w.write(filepath.Join(w.project, "go.mod"), "")
+	w.write(filepath.Join(w.project, ".agents", "learnings", "vpn.md"), "Deploys need the VPN.\n")
 	w.remember("Sign every commit", "rule")
 	a := w.session("a")
 	reply := a.on(contract.SessionStart)
-	wantIn(t, reply.Context, "Sign every commit")
+	wantIn(t, reply.Context, "Sign every commit", "need the VPN")
 	if reply.Env["AO_NAMESPACE"] != w.namespaceOf(w.project) || reply.Title != filepath.Base(w.project) || !reply.ReloadSkills ||
 		!slices.Equal(reply.Watch, []string{filepath.Join(w.project, "go.mod")}) {
 		t.Errorf("got %+v", reply)
@@ -120,7 +121,7 @@ func TestSubagentsAndTasks(t *testing.T) {
 
 func TestAnIdleTeammateHearsNothingWithoutAThread(t *testing.T) {
 	a := newWorld(t).session("a")
-	a.remember("`ParseLedger` in db/conn.go needs the pooler")
+	a.remember("`ParseLedger` in db/conn.go needs the pooler", "decision")
 	wantSilence(t, a.on(contract.TeammateIdle).Context)
 	a.fail("make check", refused)
 	wantIn(t, a.on(contract.TeammateIdle).Context, "refuses connections", "ParseLedger")

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/internal/code"
 	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/memory/learnings"
 	"github.com/ao/ao/internal/memory/recall"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/namespace"
@@ -29,6 +31,7 @@ func (e *event) start() {
 		return
 	}
 	e.catchUp()
+	e.indexLearnings()
 	var since time.Time
 	s := e.update(func(s *state) {
 		if e.in.Source == contract.SourceResume {
@@ -44,6 +47,16 @@ func (e *event) start() {
 	e.recallStartup(s, since)
 	if reason := code.Stale(e.ctx, e.Env, e.in.Cwd); reason != "" && e.config().StartupMode != config.Manual {
 		e.say(recall.Note("ao's code index is stale (" + reason + "): `ao code ingest` renews it."))
+	}
+}
+
+// indexLearnings takes in what the team has shared through the repository.
+func (e *event) indexLearnings() {
+	ctx, cancel := context.WithTimeout(e.ctx, startBudget)
+	defer cancel()
+	// What there is no time for is indexed at the next start.
+	if _, err := learnings.Sync(ctx, e.learner.Store, e.namespace(), e.in.Cwd); ctx.Err() == nil {
+		e.fault(err)
 	}
 }
 
