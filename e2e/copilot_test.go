@@ -129,3 +129,15 @@ func TestCopilotWorksOnceAOIsGone(t *testing.T) {
 	installHooksFor(w, rig.Claude, "--scope", "local")
 	wantWorksWithoutAO(t, w, rig.Copilot)
 }
+
+func TestCopilotAsksBeforeAToolThatWrites(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Copilot)
+	w.AO("setup", "--yes", "--runtime", "copilot")
+	for _, args := range [][]string{nil, {"--allow-tool=ao"}} {
+		w.Play(rig.Copilot, rig.Session{Prompt: "Work.", Args: args, Script: []rig.Step{rig.MCP("ao", "remember", rig.Args{"text": "Pelicans nest in the attic"})}})
+		if saved := strings.Contains(w.AO("list"), "Pelicans"); saved != (args != nil) {
+			t.Errorf("with %v: saved = %v", args, saved)
+		}
+	}
+}
