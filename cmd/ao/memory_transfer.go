@@ -51,21 +51,30 @@ func (a *app) importCommand() *cobra.Command {
 
 func (a *app) exportCommand() *cobra.Command {
 	var scope store.Scope
-	var format string
+	var format, dir string
 	command := &cobra.Command{
-		Use:     "export",
-		Short:   "Print memories as JSON Lines",
-		Long:    "Print this project's memories and the global ones as JSON Lines, which `ao import` reads back whole.",
-		Example: "  ao export > memories.jsonl\n  ao export --all > backup.jsonl",
+		Use:   "export",
+		Short: "Print memories as JSON Lines, or write them as Markdown",
+		Long: "Print this project's memories and the global ones as JSON Lines, which `ao import` reads back whole.\n" +
+			"--format learnings writes the project's own to .agents/learnings instead, a file each, to share through git.",
+		Example: "  ao export > memories.jsonl\n  ao export --all > backup.jsonl\n  ao export --format learnings",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if format != "jsonl" {
-				return fmt.Errorf("--format is %q: use jsonl", format)
+			switch {
+			case format == "learnings" && scope.All:
+				return errors.New("--all goes with --format jsonl: learnings belong to one project")
+			case format == "learnings":
+				return a.exportLearnings(command.Context(), dir)
+			case format != "jsonl":
+				return fmt.Errorf("--format is %q: use jsonl or learnings", format)
+			case dir != "":
+				return errors.New("--dir goes with --format learnings")
 			}
 			return a.exportLines(command.Context(), scope)
 		},
 	}
-	command.Flags().StringVar(&format, "format", "jsonl", "jsonl")
+	command.Flags().StringVar(&format, "format", "jsonl", "jsonl or learnings")
+	command.Flags().StringVar(&dir, "dir", "", "write learnings to this `folder` instead")
 	command.Flags().BoolVar(&scope.All, "all", false, "export every namespace, and archived memories too")
 	return command
 }
