@@ -17,10 +17,10 @@ type session struct {
 	lines, bytes int
 }
 
-// generate writes turns until the file has the size. Each turn reads, meets an
-// error of its own, fixes it and commits, which is far more to learn from than
-// a real session has. One line is damaged.
-func generate(path string, size int) error {
+// generate writes turns until the file has the size. Each reads, edits and
+// tests; one in so many also meets an error of its own, fixes it and commits
+// with a reason. One line is damaged.
+func generate(path string, size, every int) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
@@ -28,14 +28,14 @@ func generate(path string, size int) error {
 	defer file.Close()
 	s := &session{out: bufio.NewWriter(file)}
 	for turn := 0; s.bytes < size; turn++ {
-		if s.turn(turn); turn == 1 {
+		if s.turn(turn, turn%every == 0); turn == 1 {
 			fmt.Fprintln(s.out, `{"type":"user","message":{"content":"cut sho`)
 		}
 	}
 	return s.out.Flush()
 }
 
-func (s *session) turn(n int) {
+func (s *session) turn(n int, teaches bool) {
 	name := fmt.Sprint("Handler", n)
 	file := fmt.Sprintf("/work/shop/pkg%d/handler.go", n%50)
 	source := strings.Repeat("func (s *Server) "+name+"(w http.ResponseWriter, r *http.Request) {\n\ts.log(\"request\", r.URL)\n}\n\n", 60)
@@ -45,12 +45,16 @@ func (s *session) turn(n int) {
 		s.tool("Read", fields{"file_path": file}, source, fields{"type": "text", "file": fields{"filePath": file, "content": source}})
 		s.shell("grep -rn "+name+" . | head -40", source[:2000])
 	}
-	s.shell("go test ./... 2>&1 | tail -40", passes+"--- FAIL: Test"+name+" (0.00s)\n    handler_test.go:31: "+name+" accepted a request without an account\nFAIL\n")
+	if teaches {
+		s.shell("go test ./... 2>&1 | tail -40", passes+"--- FAIL: Test"+name+" (0.00s)\n    handler_test.go:31: "+name+" accepted a request without an account\nFAIL\n")
+	}
 	s.say("The handler never looks at the account before it serves the request.")
 	s.tool("Edit", fields{"file_path": file, "old_string": "s.serve(w, r)", "new_string": "if r.Account == nil {\n\treturn\n}\ns.serve(w, r)"},
 		"The file has been updated.", fields{"filePath": file, "originalFile": source})
 	s.shell("go test ./... 2>&1 | tail -40", passes)
-	s.shell("git commit -am 'Check the account in "+name+"' -m 'A request without an account reached the ledger, because the check ran only after the body had been served.'", "1 file changed")
+	if teaches {
+		s.shell("git commit -am 'Check the account in "+name+"' -m 'A request without an account reached the ledger, because the check ran only after the body had been served.'", "1 file changed")
+	}
 	s.say("`" + name + "` now refuses a request that has no account. All tests pass.")
 }
 

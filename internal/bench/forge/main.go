@@ -18,16 +18,17 @@ import (
 
 func main() {
 	size := flag.Int("mb", 500, "the size of the generated transcript, in MB")
+	every := flag.Int("every", 4, "one turn in so many has a new error and a decision to learn")
 	file := flag.String("file", "", "the absolute `path` of a transcript to use instead")
 	rounds := flag.Int("rounds", 3, "how often each is timed")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*file, *size, max(*rounds, 1)); err != nil {
+	if err := run(*file, *size, max(*every, 1), max(*rounds, 1)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(file string, size, rounds int) error {
+func run(file string, size, every, rounds int) error {
 	scratch, err := os.MkdirTemp("", "ao-bench-")
 	if err != nil {
 		return err
@@ -43,7 +44,7 @@ func run(file string, size, rounds int) error {
 	}
 	if file == "" {
 		file = filepath.Join(scratch, "session.jsonl")
-		if err := generate(file, size<<20); err != nil {
+		if err := generate(file, size<<20, every); err != nil {
 			return err
 		}
 	}

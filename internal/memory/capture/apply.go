@@ -93,7 +93,7 @@ func (w *writer) apply(l Lesson, later []Lesson) error {
 	}
 	switch {
 	case l.Failed != nil:
-		return w.failed(l, endsInNothing(l.Failed.Failure, later))
+		return w.failed(l, closesLater(l.Failed.Failure, later))
 	case l.Closed != nil:
 		return w.closed(l)
 	case l.Passed != nil:

@@ -63,15 +63,19 @@ func (w *writer) detail(m store.Memory) (known, error) {
 	return k, json.Unmarshal(checks, &k.checks)
 }
 
-func (w *writer) save(k known) error {
+func (w *writer) saveRow(k known) error {
 	checks, err := json.Marshal(k.checks)
-	if err != nil {
+	if err == nil {
+		_, err = w.tx.Exec("REPLACE INTO capture_errors VALUES (?, ?, ?, ?)", k.ID, string(checks), k.at.UnixMilli(), k.retired)
+	}
+	return err
+}
+
+func (w *writer) save(k known) error {
+	if err := w.saveRow(k); err != nil {
 		return err
 	}
-	if _, err = w.tx.Exec("REPLACE INTO capture_errors VALUES (?, ?, ?, ?)", k.ID, string(checks), k.at.UnixMilli(), k.retired); err != nil {
-		return err
-	}
-	_, err = w.tx.Update(k.ID, func(m *store.Memory) {
+	_, err := w.tx.Update(k.ID, func(m *store.Memory) {
 		if k.Archived && !m.Archived {
 			w.learned.Memories--
 		} else if m.Archived && !k.Archived {
@@ -90,20 +94,22 @@ func (k *known) retag(state ...string) {
 	k.Tags = slices.Concat([]string{store.TagError}, state, own)
 }
 
-// endsInNothing reports whether the same batch goes on to close an error with
-// no fix worth keeping, so that it need not be opened at all.
-func endsInNothing(f Failure, later []Lesson) bool {
-	i := slices.IndexFunc(later, func(l Lesson) bool { return l.Closed != nil && l.Closed.IDs[0] == f.IDs[0] })
-	return i >= 0 && !later[i].Closed.teaches()
+// closesLater reports whether the same batch goes on to close an error, so that it need not be opened first.
+func closesLater(f Failure, later []Lesson) bool {
+	return slices.ContainsFunc(later, func(l Lesson) bool { return l.Closed != nil && l.Closed.IDs[0] == f.IDs[0] })
 }
 
 func (c *Closed) teaches() bool {
 	return len(c.Work) > 0 && !c.Slip && (!c.Minor || slices.ContainsFunc(c.Work, func(a Action) bool { return a.names(c.Cause) }))
 }
 
-func (w *writer) open(l Lesson, f Failure) (known, error) {
-	m, _, err := w.add(l, Note{Key: errorKey(f.IDs[0]), Text: f.heading(), Tags: []string{store.TagError, store.TagOpen}, Files: []string{f.File}})
-	return known{Memory: m, checks: f.Checks, at: w.timeOf(l)}, err
+// create adds the memory of an error that has none.
+func (w *writer) create(l Lesson, f Failure, text string, files []string, state ...string) error {
+	m, _, err := w.add(l, Note{Key: errorKey(f.IDs[0]), Text: text, Tags: append([]string{store.TagError}, state...), Files: files})
+	if err != nil {
+		return err
+	}
+	return w.saveRow(known{Memory: m, checks: f.Checks, at: w.timeOf(l)})
 }
 
 func (w *writer) failed(l Lesson, fleeting bool) error {
@@ -113,10 +119,7 @@ func (w *writer) failed(l Lesson, fleeting bool) error {
 	case err != nil || !found && (f.Minor || fleeting) || k.forgotten() || w.timeOf(l).Before(k.at):
 		return err
 	case !found:
-		if k, err = w.open(l, f.Failure); err != nil {
-			return err
-		}
-		return w.save(k)
+		return w.create(l, f.Failure, f.heading(), []string{f.File}, store.TagOpen)
 	}
 	if !f.Again {
 		if err := w.repeated(l, k.fixed()); err != nil {
@@ -140,12 +143,10 @@ func (w *writer) failed(l Lesson, fleeting bool) error {
 
 func (w *writer) closed(l Lesson) error {
 	c := l.Closed
-	if len(c.Work) > 0 {
-		if err := w.fixesHeld(l); err != nil {
-			return err
-		}
-	}
 	k, found, err := w.find(l.Namespace, c.IDs[0])
+	if err == nil && len(c.Work) > 0 && (k.fixed() || len(c.IDs) > 1) {
+		err = w.fixesHeld(l)
+	}
 	// A fix from before the error was last seen is news, unless a fix has since failed.
 	stale := w.timeOf(l).Before(k.at)
 	switch {
@@ -157,16 +158,15 @@ func (w *writer) closed(l Lesson) error {
 		}
 		return w.retire(k)
 	case !found:
-		if k, err = w.open(l, c.Failure); err != nil {
-			return err
-		}
+		w.learned.Fixes++
+		return w.create(l, c.Failure, fixedText(c.heading(), c.Work, c.By), filesOf(c.Work), store.TagFixed, store.TagSolution)
 	}
 	return w.fix(l, k, c.heading(), c.Work, c.By)
 }
 
 func (w *writer) fix(l Lesson, k known, heading string, work []Action, by string) error {
 	w.learned.Fixes++
-	k.Text, k.Files = fixedText(heading, work, by), last(filesOf(work), 8)
+	k.Text, k.Files = fixedText(heading, work, by), filesOf(work)
 	k.retag(store.TagFixed, store.TagSolution)
 	k.at, k.Updated, k.retired, k.Archived = w.timeOf(l), w.timeOf(l), false, false
 	return w.save(k)

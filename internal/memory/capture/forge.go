@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/ao/ao/contract"
@@ -70,14 +72,15 @@ func (l Learner) Forge(ctx context.Context, source Source) (Forged, error) {
 	in.report(at.Cursor.Offset)
 	f := &forging{Learner: l, source: source, session: &at.Session}
 	cursor, err := source.Reader.ReadTranscript(in, at.Cursor, func(step contract.Step) error { return f.step(ctx, step) })
-	if err != nil {
+	if err = cmp.Or(f.wait(), err); err != nil {
 		return f.result, fmt.Errorf("%s: %w", source.Path, err)
 	}
 	f.result.Damaged, f.result.Partial = cursor.Damaged-at.Cursor.Damaged, in.cut
 	if cursor.Offset != at.Cursor.Offset {
 		at.Session.Save()
 		at.Cursor, at.Mark = cursor, mark(file, cursor.Offset)
-		err = f.flush(ctx, func(tx *store.Tx) error { return saveProgress(tx, source.Path, at) })
+		f.flush(ctx, func(tx *store.Tx) error { return saveProgress(tx, source.Path, at) })
+		err = f.wait()
 	}
 	f.result.Session = at.Session
 	return f.result, err
@@ -93,6 +96,10 @@ type forging struct {
 	awaits         Awaits
 	lessons        []Lesson
 	result         Forged
+
+	writing sync.WaitGroup
+	written Learned
+	err     error
 }
 
 func (f *forging) step(ctx context.Context, step contract.Step) error {
@@ -105,7 +112,11 @@ func (f *forging) step(ctx context.Context, step contract.Step) error {
 	if f.lessons = append(f.lessons, f.session.Take(f.namespace)...); len(f.lessons) < batch {
 		return nil
 	}
-	return f.flush(ctx, nil)
+	err := f.wait()
+	if err == nil {
+		f.flush(ctx, nil)
+	}
+	return err
 }
 
 func (f *forging) enter(cwd string) {
@@ -119,12 +130,20 @@ func (f *forging) enter(cwd string) {
 	f.cwd, f.namespace, f.awaits = cwd, namespace, Awaited(f.Env, func() string { return namespace })
 }
 
-func (f *forging) flush(ctx context.Context, also func(*store.Tx) error) error {
+// flush starts to write the lessons so far, while the reading goes on.
+func (f *forging) flush(ctx context.Context, also func(*store.Tx) error) {
 	f.enter("")
-	learned, err := f.write(ctx, append(f.lessons, f.session.Take(f.namespace)...), also)
-	f.lessons = f.lessons[:0]
-	f.result.Add(learned)
-	return err
+	lessons := append(f.lessons, f.session.Take(f.namespace)...) //nolint:gocritic // f.lessons starts afresh
+	f.lessons = nil
+	f.writing.Go(func() { f.written, f.err = f.write(ctx, lessons, also) })
+}
+
+// wait returns once the last flush has ended.
+func (f *forging) wait() error {
+	f.writing.Wait()
+	f.result.Add(f.written)
+	f.written = Learned{}
+	return f.err
 }
 
 // feed reads a transcript, and ends it early when time is up.
