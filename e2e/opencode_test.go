@@ -38,6 +38,9 @@ func TestOpenCodeSetupHidesNoInstructions(t *testing.T) {
 	if n := strings.Count(got.Last().Text, "Hooks already recall memories"); n != 2 || w.Exists("~/.config/opencode/opencode.json") {
 		t.Errorf("the rules came %d times, want once for each scope, and ao's first config file gone", n)
 	}
+	// Codex needs an AGENTS.md.
+	w.AO("setup", "--yes", "--runtime", "opencode", "--runtime", "codex", "--scope", "project")
+	w.Run(rig.OpenCode, "Work.").WantSaw("From the project's CLAUDE.md.")
 }
 
 func TestOpenCodeHandlesEachEventOnceInTwoScopes(t *testing.T) {

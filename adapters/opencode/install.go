@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"bytes"
 	_ "embed" // for plugin.js
 	"fmt"
 	"path/filepath"
@@ -40,14 +41,22 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 		Command     []string          `json:"command"`
 		Environment map[string]string `json:"environment,omitempty"`
 	}{"local", t.Program.Argv("mcp"), t.Program.Env()}
-	return slices.Concat([]contract.Entry{
+	instructions := func(file, purpose string) contract.Entry {
+		return contract.Entry{Part: contract.PartRules, Kind: contract.KindElement, File: config, Format: contract.JSONC, Path: []string{"instructions"}, Value: kit.JSON(file), Purpose: purpose}
+	}
+	entries := slices.Concat([]contract.Entry{
 		pluginEntry(t, filepath.Join(dir, "plugins", "ao.js")),
 		// OpenCode adds this key to a file that lacks it, which would outlive ao's removal.
 		{Part: contract.PartMCP, Kind: contract.KindDefault, File: config, Format: contract.JSONC, Path: []string{"$schema"}, Value: kit.JSON("https://opencode.ai/config.json"), Purpose: "MCP server"},
 		kit.ServerEntry(config, contract.JSONC, server, "mcp"),
-		{Part: contract.PartRules, Kind: contract.KindElement, File: config, Format: contract.JSONC, Path: []string{"instructions"}, Value: kit.JSON(rules), Purpose: "rules block"},
+		instructions(rules, "rules block"),
 		kit.SkillEntry(t, filepath.Join(dir, "skills")),
-	}, kit.RulesEntries(t, filepath.Join(dir, "ao.md"))), nil
+	}, kit.RulesEntries(t, filepath.Join(dir, "ao.md")))
+	createdForAnother := bytes.HasPrefix(t.Files.Bytes(filepath.Join(t.Project, "AGENTS.md")), []byte("<!-- ao:begin "))
+	if t.Scope == contract.ScopeProject && createdForAnother && t.Files.Bytes(filepath.Join(t.Project, "CLAUDE.md")) != nil {
+		entries = append(entries, instructions("CLAUDE.md", "CLAUDE.md, which ao's AGENTS.md would hide"))
+	}
+	return entries, nil
 }
 
 // configFile picks among the files of a folder, which OpenCode merges. A list in

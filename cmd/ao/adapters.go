@@ -11,15 +11,16 @@ import (
 	"github.com/ao/ao/contract"
 )
 
-// adapters is the one list of runtimes.
+// adapters is the one list of runtimes. Installs are planned in this order, and
+// OpenCode's makes up for an AGENTS.md that an earlier one creates.
 func adapters() []contract.Adapter {
 	return []contract.Adapter{
 		claude.New(),
 		codex.New(),
-		copilot.New(),
-		opencode.New(),
 		gemini.New(),
+		copilot.New(),
 		cursor.New(),
+		opencode.New(),
 		manual.New(),
 	}
 }

@@ -19,18 +19,21 @@ func runtimeNames() []string {
 	return names
 }
 
-// adaptersNamed looks runtimes up by name, in any letter case, dropping repeats.
+// adaptersNamed looks runtimes up by name, in any letter case. They keep the order of [adapters].
 func adaptersNamed(names []string) ([]contract.Adapter, error) {
 	all, known := adapters(), runtimeNames()
 	var indexes []int
-	var found []contract.Adapter
 	for _, name := range names {
 		i := slices.Index(known, strings.ToLower(strings.TrimSpace(name)))
 		if i < 0 {
 			return nil, fmt.Errorf("unknown runtime %q: choose from %s", name, strings.Join(known, ", "))
 		}
-		if !slices.Contains(indexes, i) {
-			indexes, found = append(indexes, i), append(found, all[i])
+		indexes = append(indexes, i)
+	}
+	var found []contract.Adapter
+	for i, adapter := range all {
+		if slices.Contains(indexes, i) {
+			found = append(found, adapter)
 		}
 	}
 	return found, nil
