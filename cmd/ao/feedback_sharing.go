@@ -86,6 +86,7 @@ func (a *app) exportLearnings(ctx context.Context, dir string) error {
 	if dir != "" {
 		dir = a.env.Abs(dir)
 	}
+	a.syncLearnings(ctx) // for its warnings
 	return a.withStore(func(s *store.Store, ns string) error {
 		result, err := learnings.Export(ctx, s, ns, a.env.Dir, dir)
 		if err != nil {

@@ -158,7 +158,7 @@ func render(m store.Memory) ([]byte, error) {
 	text := lineEnds(m.Text)
 	front := frontMatter{
 		m.ID, m.Created, m.Tags, m.Files, m.Maturity, math.Round(m.Utility*1e4) / 1e4, m.RewardCount, m.HelpfulCount, m.HarmfulCount,
-		m.Session, m.SupersededBy, m.ValidUntil, sum(text), map[string]any{},
+		m.Session, m.SupersededBy, m.ValidUntil, checksum(text), map[string]any{},
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.Extra)) {
 		var value any

@@ -44,7 +44,10 @@ type learning struct {
 }
 
 // unedited reports whether the text is still what an export wrote.
-func (l learning) unedited() bool { return l.checksum == sum(l.Text) }
+func (l learning) unedited() bool { return l.checksum == checksum(l.Text) }
+
+// checksum ignores white space, which editors and formatters change by themselves.
+func checksum(text string) string { return sum(strings.Join(strings.Fields(text), " ")) }
 
 func sum(text string) string {
 	hash := sha256.Sum256([]byte(text))

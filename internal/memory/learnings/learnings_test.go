@@ -199,6 +199,10 @@ func TestExportReachesATeammateAndDoublesNothing(t *testing.T) {
 	}
 	data, err := os.ReadFile(mine.path(written[0]))
 	mine.must(err)
+	mine.put(written[0], strings.ReplaceAll(string(data), "\n", " \r\n"))
+	if mine.sync().Indexed != 0 {
+		t.Error("white space alone made my export a second memory")
+	}
 	theirs.put(written[0], string(data))
 	theirs.sync()
 	got := theirs.list()[0]

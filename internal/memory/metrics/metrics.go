@@ -141,7 +141,9 @@ func (p *period) trend(query string, daysPerPoint int) Trend {
 		}
 		return nil
 	})
-	t.Direction = direction(earlier, later)
+	if days >= 14 { // shorter halves differ by weekday, and by today being unfinished
+		t.Direction = direction(earlier, later)
+	}
 	return t
 }
 

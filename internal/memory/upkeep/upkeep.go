@@ -13,7 +13,7 @@ import (
 	"github.com/ao/ao/internal/memory/store"
 )
 
-// SyncVariable, when on, has each session's end update the repository's MEMORY.md.
+// SyncVariable can have each session's end update the repository's MEMORY.md.
 const SyncVariable = "AGENTOPS_MEMORY_SYNC"
 
 // Closed is what closing the loop did.
