@@ -51,7 +51,7 @@ func Update(ctx context.Context, env machine.Env, s *store.Store, namespace, run
 	if !filepath.IsAbs(path) {
 		return Result{}, fmt.Errorf("cannot find the notebook of %s: set HOME", runtime)
 	}
-	sections, err := choose(ctx, s, namespace, func(*store.Memory) bool { return true })
+	sections, err := choose(ctx, s, namespace, worthLoading)
 	if err != nil {
 		return Result{}, err
 	}
@@ -76,6 +76,12 @@ func Update(ctx context.Context, env machine.Env, s *store.Store, namespace, run
 		return result, err
 	}
 	return result, replace(path, before, after, 0o600)
+}
+
+// worthLoading leaves out a captured fix that has yet to prove itself: hooks
+// give it when its error occurs, and any other session it would only mislead.
+func worthLoading(m *store.Memory) bool {
+	return m.Origin != store.FromCapture || !m.Has(store.TagError) || m.Maturity != store.Provisional
 }
 
 // Sync keeps the block in the MEMORY.md of the project that holds dir. That

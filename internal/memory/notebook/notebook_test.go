@@ -112,6 +112,22 @@ func TestRemovalDeletesWhatWasCreated(t *testing.T) {
 	}
 }
 
+func TestOnlyAProvenFixIsLoaded(t *testing.T) {
+	w := newWorld(t)
+	for _, maturity := range []store.Maturity{store.Provisional, store.Candidate} {
+		w.must(w.store.Write(t.Context(), func(tx *store.Tx) error {
+			_, _, err := tx.Add(store.Memory{
+				Namespace: "fixes", Text: string(maturity), Origin: store.FromCapture, Tags: []string{"error", "fixed"}, Maturity: maturity,
+			})
+			return err
+		}))
+	}
+	result, err := Update(t.Context(), w.env, w.store, "fixes", "client", w)
+	if w.must(err); result.Memories != 1 || !strings.Contains(w.text(), "candidate") {
+		t.Errorf("%+v:\n%s", result, w.text())
+	}
+}
+
 func TestABrokenBlockIsLeftAlone(t *testing.T) {
 	w := newWorld(t)
 	const broken = "<!-- ao:begin memory -->\nmine\n"
