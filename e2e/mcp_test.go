@@ -15,7 +15,7 @@ func mcpClients() []rig.Client {
 
 // A headless client refuses a tool that it would have to ask about, so an answer shows that none was asked.
 func TestAfterSetupAloneEveryToolRunsUnasked(t *testing.T) {
-	rig.Each(t, mcpClients(), func(t *testing.T, w *rig.World, client rig.Client) {
+	rig.Each(t, append(mcpClients(), rig.Gemini, rig.OpenCode), func(t *testing.T, w *rig.World, client rig.Client) {
 		w.WriteFile("pay.go", "package pay\nfunc charge() {}\nfunc Refund() { charge() }\n")
 		old := strings.Fields(w.AO("remember", "The queue is called heron"))[1]
 		w.AO("setup", "--yes")
