@@ -63,6 +63,7 @@ func (a *app) printHits(ctx context.Context, query store.Query, verbose bool) er
 	if query.Limit < 1 {
 		return fmt.Errorf("--limit is %d: it must be at least 1", query.Limit)
 	}
+	a.syncLearnings(ctx)
 	var hits []store.Hit
 	err := a.withMemory(ctx, false, func(tx *store.Tx, ns string) (err error) {
 		query.Namespace = ns
@@ -127,6 +128,7 @@ func (a *app) injectCommand() *cobra.Command {
 			if settings.StartupMode == config.Manual {
 				settings.StartupMode = config.Lean
 			}
+			a.syncLearnings(command.Context())
 			var block recall.Block
 			hits := []store.Hit{}
 			err := a.withMemory(command.Context(), false, func(tx *store.Tx, ns string) (err error) {
