@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/feedback"
 	"github.com/ao/ao/internal/memory/store"
 )
 
@@ -138,8 +139,9 @@ func (w *writer) add(l Lesson, n Note) (store.Memory, bool, error) {
 		Namespace: l.Namespace, Session: l.Session, Origin: store.FromCapture, Created: w.timeOf(l),
 		Key: n.Key, Text: n.Text, Tags: n.Tags, Files: n.Files,
 	})
-	if added {
+	if added && err == nil {
 		w.learned.Memories++
+		err = feedback.Captured(w.tx, &m)
 	}
 	return m, added, err
 }

@@ -43,6 +43,15 @@ func Maintain(ctx context.Context, s *store.Store) (Maintained, error) {
 	return result, prune(ctx, s)
 }
 
+// Captured gives a memory its full time to be used, though it bears the date of an old transcript.
+func Captured(tx *store.Tx, m *store.Memory) error {
+	if m.Created.UnixMilli() >= daysAgo(tx, 1) {
+		return nil
+	}
+	_, err := tx.Exec(`REPLACE INTO feedback_backdated VALUES (?, ?)`, m.ID, tx.Now().UnixMilli())
+	return err
+}
+
 // dueForUpkeep scans outside the write lock, and so tend judges each memory again.
 func dueForUpkeep(tx *store.Tx) (ids []string, err error) {
 	err = tx.Each(func(rows *sql.Rows) error {
@@ -54,7 +63,8 @@ func dueForUpkeep(tx *store.Tx) (ids []string, err error) {
 		}
 		return err
 	}, `SELECT id, utility, maturity, reward_count, helpful_count, harmful_count,
-		max(updated_at, last_used_at) < ? AND maturity != 'established' AND (utility < ? OR origin = 'captured' AND last_used_at = 0) AS stale
+		max(updated_at, last_used_at) < ?1 AND maturity != 'established' AND (utility < ?2 OR origin = 'captured' AND last_used_at = 0)
+			AND NOT EXISTS (SELECT 1 FROM feedback_backdated WHERE memory = id AND captured_at >= ?1) AS stale
 		FROM memories WHERE NOT archived AND (stale OR reward_count > 0)`, daysAgo(tx, evictionDays), poorUtility)
 	return ids, err
 }
@@ -108,6 +118,9 @@ func prune(ctx context.Context, s *store.Store) error {
 	}
 	return Amend(ctx, s, func(tx *store.Tx) error {
 		_, err := tx.Exec(`DELETE FROM feedback_counts WHERE day < ?`, Day(tx.Now())-MaxDays)
+		if err == nil {
+			_, err = tx.Exec(`DELETE FROM feedback_backdated WHERE captured_at < ?`, daysAgo(tx, evictionDays))
+		}
 		return err
 	})
 }

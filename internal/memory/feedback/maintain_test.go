@@ -58,6 +58,20 @@ func TestEviction(t *testing.T) {
 	}
 }
 
+func TestWhatIsCapturedLateGetsItsFullTime(t *testing.T) {
+	w := newWorld(t)
+	m := w.get(w.add(store.Memory{Text: "from an old transcript", Created: w.now.AddDate(-1, 0, 0), Origin: store.FromCapture}))
+	w.write(func(tx *store.Tx) error { return Captured(tx, &m) })
+	for _, step := range []struct{ days, archived, rows int }{{0, 0, 1}, {89, 0, 1}, {2, 1, 0}} {
+		w.now = w.now.AddDate(0, 0, step.days)
+		result, err := Maintain(t.Context(), w.store)
+		w.must(err)
+		if rows := w.number(`SELECT count(*) FROM feedback_backdated`); len(result.Archived) != step.archived || rows != step.rows {
+			t.Errorf("%+v: archived %v, with %d rows left", step, result.Archived, rows)
+		}
+	}
+}
+
 func TestAWriterGetsInDuringLongUpkeep(t *testing.T) {
 	w := newWorld(t)
 	const total = 20 * chunk
