@@ -41,6 +41,15 @@ func (a *app) notebookUpdateCommand() *cobra.Command {
 	}
 }
 
+// clearNotebooks keeps clients from loading this project's memories by themselves.
+func (a *app) clearNotebooks() {
+	for _, client := range adapters() {
+		if book, ok := client.(contract.Notebook); ok {
+			a.warnLines(notebook.Clear(a.env, book))
+		}
+	}
+}
+
 func (a *app) memorySyncCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "sync",

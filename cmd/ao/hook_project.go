@@ -25,6 +25,9 @@ func (a *app) switchCommand(name, short, long string, set func(machine.Env, stri
 				return err
 			}
 			enabled := optout.Project(a.env, a.env.Dir) == ""
+			if !enabled {
+				a.clearNotebooks()
+			}
 			if variable := optout.Variable(a.env); enabled && variable != "" {
 				a.warnf("%s is set, which keeps hooks off wherever it is inherited", variable)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/memory/notebook"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/namespace"
 	"github.com/ao/ao/internal/redact"
@@ -167,6 +168,9 @@ func (a *app) forgetCommand() *cobra.Command {
 			})
 			if err != nil {
 				return err
+			}
+			for _, m := range archived {
+				a.warnLines(notebook.Drop(a.env, m.ID))
 			}
 			return a.report(archived, func() {
 				for _, m := range archived {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ao/ao/internal/memory/notebook"
 	"github.com/ao/ao/internal/memory/store"
 )
 
@@ -40,6 +41,7 @@ func (a *app) editCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			was := m
 			err = a.withMemory(ctx, true, func(tx *store.Tx, ns string) (err error) {
 				m, err = tx.Update(m.ID, func(m *store.Memory) {
 					if inEditor || given("text") {
@@ -64,6 +66,9 @@ func (a *app) editCommand() *cobra.Command {
 			})
 			if err != nil {
 				return err
+			}
+			if m.Text != was.Text || m.Namespace != was.Namespace {
+				a.warnLines(notebook.Drop(a.env, m.ID))
 			}
 			return a.report(m, func() { a.printLine(m, false) })
 		},

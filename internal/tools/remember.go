@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ao/ao/internal/memory/graph"
+	"github.com/ao/ao/internal/memory/notebook"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/redact"
 	"github.com/ao/ao/internal/remote"
@@ -89,6 +90,9 @@ func (b *Box) update(ctx context.Context, in RememberInput) (m store.Memory, sai
 		}
 		return m, err
 	})
+	if isNew && err == nil {
+		b.note(notebook.Drop(b.env, m.ID))
+	}
 	return m, "Updated " + m.ID, isNew, err
 }
 
@@ -110,5 +114,8 @@ type ForgetInput struct {
 // Forget archives a memory.
 func (b *Box) Forget(ctx context.Context, in ForgetInput) (string, error) {
 	m, err := b.change(ctx, in.ID, func(tx *store.Tx, m store.Memory) (store.Memory, error) { return tx.Archive(m.ID) })
+	if err == nil {
+		b.note(notebook.Drop(b.env, m.ID))
+	}
 	return fmt.Sprintf("Archived %s. `ao edit %[1]s --restore` brings it back.", m.ID), err
 }

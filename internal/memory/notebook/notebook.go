@@ -18,6 +18,7 @@ import (
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/core/edit"
 	"github.com/ao/ao/internal/atomicfile"
+	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/learnings"
 	"github.com/ao/ao/internal/memory/recall"
@@ -47,11 +48,37 @@ type Result struct {
 // Update keeps the block in a client's notebook for the project that holds
 // env.Dir. The block shrinks, or goes, until the client loads the whole file.
 func Update(ctx context.Context, env machine.Env, s *store.Store, namespace, runtime string, client contract.Notebook) (Result, error) {
+	return update(ctx, env, s, namespace, runtime, client, worthLoading)
+}
+
+// Supplement is Update for a client that has hooks: it leaves out what the next
+// session's start will give, so that the model reads nothing twice.
+func Supplement(ctx context.Context, env machine.Env, s *store.Store, namespace, runtime string, client contract.Notebook) (Result, error) {
+	settings, _ := config.Load(env) // usable beside an error, which hooks report
+	// The manual mode gives no memory unasked, and the client would load the notebook.
+	if settings.StartupMode == config.Manual {
+		return Result{}, nil
+	}
+	// Whether a start gives unproven fixes depends on the install, and changes what else fits.
+	var given []string
+	for _, keep := range []func(*store.Memory) bool{nil, func(m *store.Memory) bool { return !m.Has(store.TagFixed) || worthLoading(m) }} {
+		block, err := store.View(ctx, s, func(tx *store.Tx) (recall.Block, error) {
+			return recall.Startup(tx, settings.StartupMode, recall.Request{Namespace: namespace, CrossNamespace: settings.CrossNamespace, Keep: keep})
+		})
+		if err != nil {
+			return Result{}, err
+		}
+		given = append(given, block.IDs...)
+	}
+	return update(ctx, env, s, namespace, runtime, client, func(m *store.Memory) bool { return worthLoading(m) && !slices.Contains(given, m.ID) })
+}
+
+func update(ctx context.Context, env machine.Env, s *store.Store, namespace, runtime string, client contract.Notebook, keep func(*store.Memory) bool) (Result, error) {
 	path, lines, characters := client.Notebook(env.Host(), project.Repository(env.Dir))
 	if !filepath.IsAbs(path) {
 		return Result{}, fmt.Errorf("cannot find the notebook of %s: set HOME", runtime)
 	}
-	sections, err := choose(ctx, s, namespace, worthLoading)
+	sections, err := choose(ctx, s, namespace, keep)
 	if err != nil {
 		return Result{}, err
 	}
@@ -66,8 +93,7 @@ func Update(ctx context.Context, env machine.Env, s *store.Store, namespace, run
 	case err != nil:
 		return result, fmt.Errorf("%s: %w", path, err)
 	case result.Memories == 0:
-		removed, err := remove(env, func(p string, _ origin) bool { return p == path }, path)
-		result.Changed = len(removed) > 0
+		result.Changed, err = removeOne(env, path)
 		return result, err
 	case !result.Changed:
 		return result, nil
@@ -121,8 +147,7 @@ func Sync(ctx context.Context, s *store.Store, namespace, dir string) (Result, e
 
 func citesOwn(tx *store.Tx, text []byte) bool {
 	for line := range strings.Lines(string(text)) {
-		if item, ok := strings.CutPrefix(line, "- ["); ok {
-			id, _, _ := strings.Cut(item, "]")
+		if id, ok := cited(line); ok {
 			if _, err := tx.Get(id); err == nil {
 				return true
 			}

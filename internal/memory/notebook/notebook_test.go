@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/machine"
+	"github.com/ao/ao/internal/memory/recall"
 	"github.com/ao/ao/internal/memory/store"
 )
 
@@ -134,5 +136,41 @@ func TestABrokenBlockIsLeftAlone(t *testing.T) {
 	w.put(broken)
 	if _, err := Update(t.Context(), w.env, w.store, "app", "client", w); err == nil || !strings.Contains(err.Error(), w.path) || w.text() != broken {
 		t.Errorf("%v: %q", err, w.text())
+	}
+}
+
+func TestASupplementRepeatsNothingOfTheStart(t *testing.T) {
+	w := newWorld(t)
+	start, err := store.View(t.Context(), w.store, func(tx *store.Tx) (recall.Block, error) {
+		return recall.Startup(tx, config.Lean, recall.Request{Namespace: "app"})
+	})
+	w.must(err)
+	result, err := Supplement(t.Context(), w.env, w.store, "app", "client", w)
+	if w.must(err); result.Memories == 0 || result.Memories+len(start.IDs) != 30 {
+		t.Errorf("%d in the notebook and %d at the start, of 30", result.Memories, len(start.IDs))
+	}
+	for _, id := range start.IDs {
+		if strings.Contains(w.text(), id) {
+			t.Errorf("%s comes twice", id)
+		}
+	}
+}
+
+func TestDropTakesOutWholeItemsAndThenTheBlock(t *testing.T) {
+	w := newWorld(t)
+	w.put("- [mine] a line\r\n")
+	w.update()
+	var ids []string
+	for line := range strings.Lines(w.text()) {
+		if id, ok := cited(line); ok {
+			ids = append(ids, id)
+		}
+	}
+	w.must(Drop(w.env, ids[:2]...)) // the user's line, and the rule of three lines
+	if text := w.text(); strings.Contains(text, "```") || strings.Contains(text, "&lt;") || strings.Count(text, "- [") != len(ids)-1 {
+		t.Errorf("after the rule went:\n%s", text)
+	}
+	if w.must(Drop(w.env, ids...)); w.text() != "- [mine] a line\r\n" {
+		t.Errorf("left %q", w.text())
 	}
 }

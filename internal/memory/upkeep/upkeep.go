@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/ao/ao/contract"
-	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/feedback"
 	"github.com/ao/ao/internal/memory/notebook"
@@ -41,10 +40,8 @@ func Run(ctx context.Context, env machine.Env, s *store.Store, namespace string,
 	limits, limitsErr := feedback.DefaultLimits(env)
 	_, loopErr := CloseLoop(ctx, env, s, limits)
 	var notebookErr, syncErr error
-	// The manual mode gives no memory unasked, and the client would load the notebook.
-	settings, _ := config.Load(env) // usable beside an error, which hooks report
-	if book, ok := client.(contract.Notebook); ok && settings.StartupMode != config.Manual {
-		_, notebookErr = notebook.Update(ctx, env, s, namespace, client.Info().Name, book)
+	if book, ok := client.(contract.Notebook); ok {
+		_, notebookErr = notebook.Supplement(ctx, env, s, namespace, client.Info().Name, book)
 	}
 	if env.On(SyncVariable) {
 		_, syncErr = notebook.Sync(ctx, s, namespace, env.Dir)

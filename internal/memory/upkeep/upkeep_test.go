@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -50,6 +51,9 @@ func TestRun(t *testing.T) {
 	var m store.Memory
 	must(s.Write(t.Context(), func(tx *store.Tx) (err error) {
 		m, _, err = tx.Add(store.Memory{Namespace: "app", Text: "staging listens on 6543"})
+		for i := 0; i < 40 && err == nil; i++ { // more than a start gives
+			_, _, err = tx.Add(store.Memory{Namespace: "app", Text: fmt.Sprint("fact ", i)})
+		}
 		return err
 	}))
 	must(feedback.Shown(env, feedback.Injection{Session: "s", Namespace: "app", IDs: []string{m.ID}, Matched: true}))
