@@ -12,6 +12,7 @@ const (
 	kindVariable  = "variable"
 	kindConstant  = "constant"
 	kindTest      = "test"
+	kindAlias     = "alias" // a name under which a module exports another's symbol
 )
 
 // definition is a symbol as a parser finds it.
@@ -25,7 +26,8 @@ type definition struct {
 	line, last        int
 	test              bool
 	// types holds a Go function's results, a variable's or field's type, or the
-	// types from which a type takes fields and methods.
+	// types from which a type takes fields and methods. In JavaScript it holds
+	// defaultExport for the symbol that a module exports as that.
 	types []string
 	// uses holds what the definition refers to, by expression.
 	uses map[string]use

@@ -12,8 +12,8 @@ type goProgram struct {
 	// methods holds the methods by name, and members the members of each type by its key.
 	methods, members map[string][]*definition
 	packages         map[string]bool
-	// embedded holds the types that others take methods from.
-	embedded     map[string]bool
+	// embedders holds, by a type's key, the types that take methods from it.
+	embedders    map[string][]*definition
 	implementers map[*definition][]*definition
 	// fuel bounds the work on one expression, since types may refer to each other in circles.
 	fuel int
@@ -33,7 +33,7 @@ const fuelPerExpr = 500
 func newGoProgram() *goProgram {
 	return &goProgram{
 		byKey: map[string]*definition{}, methods: map[string][]*definition{}, members: map[string][]*definition{},
-		packages: map[string]bool{}, embedded: map[string]bool{}, implementers: map[*definition][]*definition{},
+		packages: map[string]bool{}, embedders: map[string][]*definition{}, implementers: map[*definition][]*definition{},
 	}
 }
 
@@ -45,7 +45,7 @@ func (p *goProgram) add(d *definition) {
 	}
 	if d.kind == kindType {
 		for _, from := range d.types {
-			p.embedded[from] = true
+			p.embedders[from] = append(p.embedders[from], d)
 		}
 	}
 	if d.kind == kindMethod {
@@ -197,7 +197,7 @@ func (p *goProgram) member(value goValue, name string) (d *definition, known boo
 
 // implementations returns, for an interface's method, the methods of that name
 // whose types have all the interface's methods, or are embedded in a type that
-// may have the rest. Signatures are not compared.
+// has the rest. Signatures are not compared.
 func (p *goProgram) implementations(method *definition) []*definition {
 	contract := p.byKey[ownerKey(method)]
 	if contract == nil || contract.kind != kindInterface {
@@ -208,19 +208,35 @@ func (p *goProgram) implementations(method *definition) []*definition {
 		return found
 	}
 	for _, candidate := range p.methods[method.name] {
-		owner := p.byKey[ownerKey(candidate)]
-		if owner == nil || owner.kind == kindInterface {
-			continue
-		}
-		lacks := func(wanted *definition) bool {
-			p.fuel = fuelPerExpr
-			d, foreign := p.member(goValue{of: owner}, wanted.name)
-			return d == nil && !foreign
-		}
-		if p.embedded[owner.key] || !slices.ContainsFunc(p.members[contract.key], lacks) {
+		if owner := p.byKey[ownerKey(candidate)]; owner != nil && owner.kind != kindInterface && p.serves(owner, contract, map[*definition]bool{}) {
 			found = append(found, candidate)
 		}
 	}
 	p.implementers[method] = found
 	return found
+}
+
+func (p *goProgram) serves(owner, contract *definition, tried map[*definition]bool) bool {
+	if tried[owner] {
+		return false
+	}
+	tried[owner] = true
+	lacks := func(wanted *definition) bool {
+		p.fuel = fuelPerExpr
+		d, foreign := p.member(goValue{of: owner}, wanted.name)
+		return d == nil && (!foreign || p.isBasic(owner))
+	}
+	return !slices.ContainsFunc(p.members[contract.key], lacks) ||
+		slices.ContainsFunc(p.embedders[owner.key], func(outer *definition) bool { return p.serves(outer, contract, tried) })
+}
+
+// isBasic reports whether a type comes down to a predeclared one, which brings no methods that ao cannot see.
+func (p *goProgram) isBasic(d *definition) bool {
+	for hops := 0; d != nil && len(d.types) == 1 && hops < fuelPerExpr; hops++ {
+		if d.types[0] == foreignExpr {
+			return true
+		}
+		d, _ = p.named(d.types[0])
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package code
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -84,6 +85,62 @@ func TestCallersInOtherLanguages(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNamesAreFollowedAndHidden(t *testing.T) {
+	const script, python = "export default function leaf() {}\n", "def leaf():\n  pass\n"
+	for name, c := range map[string]struct {
+		files []string
+		want  []string
+	}{
+		"a default import": {[]string{"a.ts", script, "b.ts", "import read from './a';\nfunction user() { read(); }\n"}, []string{"user 1 name"}},
+		"a default exported below": {
+			[]string{"a/index.ts", "function leaf() {}\nexport default leaf;\n", "b.ts", "import read, { x } from './a';\nfunction user() { read(); }\nfunction idle() { x(); }\n"},
+			[]string{"index.ts 1 name", "user 1 name"},
+		},
+		"a named import is not the default": {[]string{"a.ts", script, "b.ts", "import { read, x } from './a';\nfunction idle() { read(); }\n"}, nil},
+		"a renaming export": {
+			[]string{"a.ts", script, "all.ts", "export { default as read } from './a';\n", "b.ts", "import { read } from './all';\nfunction user() { read(); }\n"},
+			[]string{"read 1 name", "user 2 name"},
+		},
+		"a renaming package": {
+			[]string{"p/a.py", python, "p/__init__.py", "from .a import leaf as read\n", "b.py", "from p import read\ndef user():\n  read()\n"},
+			[]string{"read 1 name", "user 2 name"},
+		},
+		"an apostrophe in JSX": {[]string{"a.tsx", script + "function user() {\n  return <p>It's {leaf()}</p>;\n}\n"}, []string{"user 1 name"}},
+		"a local in a script":  {[]string{"a.ts", script + "function idle() {\n  const leaf = 1;\n  return leaf;\n}\n"}, nil},
+		"a local in Python": {
+			[]string{"a.py", python + "def idle():\n  leaf = 1\n  return leaf\ndef user():\n  f(\n    leaf=leaf,\n  )\n"}, []string{"user 1 name"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.need("ctags")
+			for file := range slices.Chunk(c.files, 2) {
+				w.write(file[0], file[1])
+			}
+			w.expect("callers", w.impact("leaf", 2).Callers, c.want...)
+		})
+	}
+}
+
+func TestOnlyATypeWithAllTheMethodsIsBehindAnInterface(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.go", `package a
+type Saver interface { Save(); Close() }
+func User(s Saver) { s.Close() }
+type Word string
+type Name Word
+func (Name) Close() {}
+type Half struct{}
+func (Half) Close() {}
+type StillHalf struct{ Half }
+type Base struct{}
+func (Base) Close() {}
+type Whole struct{ Base }
+func (Whole) Save() {}
+`)
+	w.expect("callees", w.impact("User", 1).Callees, "Saver.Close 1 exact", "Base.Close 1 interface")
 }
 
 func TestWithoutCtagsOtherLanguagesGetATextSearch(t *testing.T) {

@@ -25,7 +25,7 @@ import (
 
 // format changes with the schema and with what the parsers record. An index of
 // another format is rebuilt.
-const format = 1
+const format = 2
 
 // A reference holds an expression, which depends on its own file alone, so a
 // file is parsed only when it changes. links says what each expression means

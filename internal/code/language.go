@@ -97,7 +97,7 @@ func (m *masker) code(at, nesting int) int {
 			at = m.blank(at, m.past(at+2, "*/"))
 		case c == '\\':
 			at += 2 // in a regexp literal, \/ and \` open nothing
-		case strings.IndexByte(m.quotes, c) >= 0 && !m.lifetime(rest):
+		case strings.IndexByte(m.quotes, c) >= 0 && !m.lifetime(rest) && !m.apostrophe(at):
 			at = m.quoted(at, nesting)
 		case c == '}' && braces == 0 && nesting > 0:
 			return at + 1
@@ -114,8 +114,15 @@ func (m *masker) lifetime(rest string) bool {
 	return m.family == "rs" && rest[0] == '\'' && len(rest) > 2 && rest[1] != '\\' && rest[2] != '\''
 }
 
+// apostrophe tells the one in JSX's <b>It's {due()}</b> from the start of a string.
+func (m *masker) apostrophe(at int) bool {
+	before := m.text[:at]
+	word := before[len(strings.TrimRightFunc(before, isWordRune)):]
+	return m.family == "js" && m.text[at] == '\'' && word != "" && !slices.Contains([]string{"from", "import", "return", "case", "typeof", "else"}, word)
+}
+
 // quoted blanks the string that opens at start. One left open ends with its
-// line, so that an apostrophe in a regexp or in JSX costs no more than that.
+// line, so that an apostrophe in a regexp costs no more than that.
 func (m *masker) quoted(start, nesting int) int {
 	quote := m.text[start : start+1]
 	if triple := strings.Repeat(quote, 3); m.family != "js" && strings.HasPrefix(m.text[start:], triple) {

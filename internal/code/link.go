@@ -78,10 +78,9 @@ func newResolver(w *writer) (func(expr string) []link, error) {
 	}
 	rows, err := collect(w.ctx, w.tx, func(r *row) []any { return []any{&r.key, &r.loose, &r.name, &r.scope, &r.kind, &r.joined, &r.path} },
 		"SELECT key, loose, name, scope, kind, types, path FROM symbols JOIN files ON files.id = file")
-	program, names := newGoProgram(), nameTable{map[string][]namedSymbol{}, map[string]bool{}}
+	program, names := newGoProgram(), nameTable{map[string][]namedSymbol{}, map[string]bool{}, map[string]string{}}
 	for i, r := range rows {
-		if isGo(r.path) {
-			rows[i].types = strings.Split(r.joined, "\n")
+		if rows[i].types = strings.Split(r.joined, "\n"); isGo(r.path) {
 			program.add(&rows[i].definition)
 		} else {
 			names.add(&rows[i].definition, r.path)

@@ -13,6 +13,9 @@ import (
 // it most likely means, and the loose keys that it may mean.
 const mentionPrefix = "~"
 
+// defaultExport is the name under which JavaScript imports a default export.
+const defaultExport = "default"
+
 func mention(hint string, loose ...string) string {
 	return mentionPrefix + hint + separator + strings.Join(loose, separator)
 }
@@ -28,7 +31,11 @@ func (f *taggedFile) findMentions(owners []int) {
 		name string
 		line int
 	}
-	defined := map[place]int{}
+	type local struct {
+		name  string
+		owner *definition
+	}
+	defined, locals := map[place]int{}, map[local]bool{}
 	for _, d := range f.found[1:] {
 		defined[place{d.name, d.line}]++
 	}
@@ -40,12 +47,29 @@ func (f *taggedFile) findMentions(owners []int) {
 				defined[at]--
 				continue
 			}
+			if callable(owner.kind) && f.declares(before, line[span[1]:]) {
+				locals[local{name, owner}] = true
+			}
+			if _, selected := receiverOf(before); !selected && locals[local{name, owner}] {
+				continue
+			}
 			call := isCall(after) || f.family == "ruby" || f.family == "shell" || f.family == "js" && strings.HasSuffix(before, "<") && !strings.HasPrefix(after, ">")
 			if expr := f.meaning(owner, name, before, after, call); expr != "" {
 				owner.refer(expr, i+1, call)
 			}
 		}
 	}
+}
+
+// declares reports whether the name between two texts becomes a local variable,
+// which hides a symbol of that name for the rest of its function. Python writes
+// a keyword argument without the spaces.
+func (f *taggedFile) declares(before, after string) bool {
+	before = strings.TrimSpace(before)
+	if f.family == "python" {
+		return before == "" && strings.HasPrefix(after, " = ") && !strings.HasSuffix(strings.TrimSpace(after), ",") || before == "for"
+	}
+	return f.family == "js" && (before == "const" || before == "let" || before == "var")
 }
 
 // isCall looks past type arguments for an opening parenthesis.
@@ -79,7 +103,7 @@ func (f *taggedFile) meaning(owner *definition, name, before, after string, call
 	case strings.HasPrefix(after, "=") && !strings.HasPrefix(after, "=="):
 		return "" // a keyword argument or an assignment
 	case isImport && !f.free[name]:
-		return mention(from.module, looseKey(f.family, from.name, false))
+		return from.mention(f.family)
 	case call || f.free[name] || !f.explicit() && unicode.IsUpper([]rune(name)[0]):
 		return mention(f.path, free)
 	}
@@ -97,7 +121,20 @@ func receiverOf(before string) (receiver string, selected bool) {
 }
 
 // imported is a name as its own module knows it. module is a path without an extension.
-type imported struct{ module, name string }
+type imported struct {
+	module, name string
+	// byDefault is set if it is the module's default export, which may have any name there.
+	byDefault bool
+	// exportedAt is the line on which the file hands it on under another name, if it does.
+	exportedAt int
+}
+
+func (i imported) mention(family string) string {
+	if i.byDefault {
+		return mention(i.module, looseKey(family, i.name, false), looseKey(family, defaultExport, false))
+	}
+	return mention(i.module, looseKey(family, i.name, false))
+}
 
 var (
 	pythonImport = sync.OnceValue(func() *regexp.Regexp {
@@ -127,13 +164,23 @@ func (l language) takeImports(file, text, masked string) (map[string]imported, s
 		} else if at[module] >= 0 {
 			from = pythonModule(file, text[at[module]:at[module+1]])
 		}
-		for clause := range strings.FieldsFuncSeq(masked[at[names]:at[names+1]], func(r rune) bool { return r == ',' || r == '{' }) {
+		list := masked[at[names]:at[names+1]]
+		statement := strings.TrimSpace(masked[at[0]:at[names]])
+		for i, clause := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '{' }) {
 			words := slices.DeleteFunc(wordPattern().FindAllString(clause, -1), func(word string) bool { return word == "type" || word == "as" })
-			if len(words) > 0 && from == "" { // import a.b as c
-				imports[words[len(words)-1]] = imported{pythonModule(file, strings.Fields(clause)[0]), words[0]}
-			} else if len(words) > 0 {
-				imports[words[len(words)-1]] = imported{from, words[0]}
+			if len(words) == 0 {
+				continue
 			}
+			local, source := words[len(words)-1], imported{module: from, name: words[0]}
+			if from == "" { // import a.b as c
+				source.module = pythonModule(file, strings.Fields(clause)[0])
+			}
+			source.byDefault = l.family == "js" && (source.name == defaultExport ||
+				statement == "import" && i == 0 && !strings.ContainsAny(clause, "*}") && !strings.HasPrefix(strings.TrimSpace(list), "{"))
+			if from != "" && local != source.name && (statement == "export" || path.Base(file) == "__init__.py") {
+				source.exportedAt = 1 + strings.Count(masked[:at[0]], "\n")
+			}
+			imports[local] = source
 		}
 		rest.blank(at[0], at[1])
 	}
@@ -165,10 +212,15 @@ type nameTable struct {
 	symbols map[string][]namedSymbol
 	// places holds the name of every file, without its extension, and of every folder.
 	places map[string]bool
+	// defaults holds the key of each module's default export.
+	defaults map[string]string
 }
 
 func (t nameTable) add(d *definition, file string) {
 	t.symbols[d.loose] = append(t.symbols[d.loose], namedSymbol{key: d.key, path: file})
+	if slices.Contains(d.types, defaultExport) {
+		t.defaults[strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/index")] = d.key
+	}
 	if d.kind == kindFile {
 		for place := range strings.SplitSeq(strings.TrimSuffix(file, path.Ext(file)), "/") {
 			t.places[place] = true
@@ -191,6 +243,9 @@ func (t nameTable) resolve(expr string) []link {
 	hint := parts[0]
 	if t.foreign(hint, parts[1]) {
 		return nil
+	}
+	if key, ok := t.defaults[strings.TrimSuffix(hint, "/index")]; ok && slices.Contains(parts[1:], looseKey("js", defaultExport, false)) {
+		return []link{{key, ByName}}
 	}
 	var near, all []link
 	for _, loose := range parts[1:] {

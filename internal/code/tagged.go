@@ -2,6 +2,7 @@ package code
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ type taggedFile struct {
 	imports map[string]imported
 	// free holds the names defined here that need no receiver, and keys every definition's key.
 	free, keys map[string]bool
+	// defaultLine is the line of JavaScript's "export default", or 0.
+	defaultLine int
 }
 
 func parseTagged(name, text string, tags []tag) []definition {
@@ -28,6 +31,7 @@ func parseTagged(name, text string, tags []tag) []definition {
 	f.found = []definition{{key: name + ":", name: path.Base(name), kind: kindFile, line: 1, last: len(f.lines), test: inTests}}
 	if f.family == "js" {
 		tags = append(tags, missedDeclarations(f.lines, tags)...)
+		f.defaultLine = 1 + slices.IndexFunc(f.lines, func(line string) bool { return strings.HasPrefix(line, "export default ") })
 	}
 	if inTests && f.family == "js" {
 		tags = append(tags, testBlocks(text)...)
@@ -49,7 +53,19 @@ func parseTagged(name, text string, tags []tag) []definition {
 		}
 	}
 	f.findMentions(owners)
-	return f.found
+	return append(f.found, f.aliases()...)
+}
+
+// aliases link those who import a symbol under its exported name to the symbol.
+func (f *taggedFile) aliases() (found []definition) {
+	for _, name := range slices.Sorted(maps.Keys(f.imports)) {
+		if from := f.imports[name]; from.exportedAt > 0 {
+			d := definition{key: f.path + ":" + name, loose: looseKey(f.family, name, false), name: name, kind: kindAlias, line: from.exportedAt, last: from.exportedAt}
+			d.refer(from.mention(f.family), d.line, true)
+			found = append(found, d)
+		}
+	}
+	return found
 }
 
 func callable(kind string) bool {
@@ -83,9 +99,16 @@ func (f *taggedFile) define(t tag, outer definition) (definition, bool) {
 	if d.last < d.line {
 		d.last = f.blockEnd(d.line)
 	}
+	if f.family == "js" && scope == "" && f.exportsByDefault(t) {
+		d.types = []string{defaultExport}
+	}
 	f.keys[d.key] = true
 	f.free[d.name] = f.free[d.name] || !member
 	return d, true
+}
+
+func (f *taggedFile) exportsByDefault(t tag) bool {
+	return t.Line == f.defaultLine || f.defaultLine > 0 && strings.TrimRight(f.lines[f.defaultLine-1], "; \t\r") == "export default "+t.Name
 }
 
 // blockEnd finds a definition's last line from its indentation. Ctags 5.9 gives
