@@ -10,8 +10,8 @@ import (
 )
 
 // ownNames are the patterns of all that ao keeps in its folders.
-const ownNames = "config.toml hooks.toml namespaces.json* memory.db* hooks.log* *.lock " +
-	"memory-sessions open-errors uncaptured unsaved-lessons " +
+const ownNames = "config.toml hooks.toml namespaces.json* memory.db* hooks.log* namespaces.lock session-end-heavy.lock " +
+	"memory-sessions open-errors uncaptured unsaved-lessons notebooks shown " +
 	"backups atomicmemory code-index codex-sessions disabled install notices sessions trust"
 
 func (e Env) ownDirs() []string {
