@@ -3,8 +3,11 @@ package codex
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +20,17 @@ import (
 // Codex keeps trust in the user's config.toml, as a hash of the hook under
 // hooks.state."<hooks.json>:<snake_event>:<group>:<handler>" (0.129 to 0.177.3).
 
-const howToTrust = "review them in Codex with /hooks, or run `ao hooks install --runtime codex --trust`"
+// howToTrust repeats the scope and size, since the command installs what it names.
+func howToTrust(t contract.Target, own []listedHook) string {
+	flags := "--runtime codex --trust"
+	if t.Scope != contract.ScopeUser {
+		flags += " --scope " + string(t.Scope)
+	}
+	if !slices.ContainsFunc(own, func(hook listedHook) bool { return hook.event == string(contract.UserPromptSubmit) }) {
+		flags += " --minimal"
+	}
+	return "review them in Codex with /hooks, or run `ao hooks install " + flags + "`"
+}
 
 // listedHook is a handler in hooks.json, with its place.
 type listedHook struct {
@@ -120,6 +133,14 @@ func (a adapter) Revise(ctx context.Context, t contract.Target, before contract.
 			add(hook, contract.Revision{Restore: true, Purpose: "trust in ao's hooks"})
 		}
 	}
+	// With a project gone, nothing says which of its hooks were ao's, and none can run again.
+	if _, err := os.Stat(t.Project); t.Scope == contract.ScopeProject && errors.Is(err, fs.ErrNotExist) && len(own) == 0 {
+		for _, key := range slices.Backward(slices.Sorted(maps.Keys(states))) {
+			if position, ok := strings.CutPrefix(key, prefix+":"); ok {
+				add(listedHook{position: ":" + position}, contract.Revision{Restore: true, Purpose: "trust in the hooks of a project that is gone"})
+			}
+		}
+	}
 	// The user's hooks keep their order, and only ever move towards the front.
 	for i := range min(len(foreign), len(foreignBefore)) {
 		if from, to := foreignBefore[i], foreign[i]; from.position != to.position {
@@ -171,7 +192,7 @@ func (a adapter) trustFindings(ctx context.Context, t contract.Target) []contrac
 	}
 	if untrusted > 0 {
 		findings = append(findings, contract.Finding{State: contract.AwaitingTrust, Text: fmt.Sprintf(
-			"Codex is awaiting trust for %d of ao's %d hooks and skips them until then: %s", untrusted, len(own), howToTrust)})
+			"Codex is awaiting trust for %d of ao's %d hooks and skips them until then: %s", untrusted, len(own), howToTrust(t, own))})
 	}
 	return findings
 }
