@@ -113,14 +113,16 @@ func (a *app) examineHooks(ctx context.Context, exam *examination) {
 		exam.addf("hooks", problem, "%s", state.Disabled)
 	}
 	scopesOf := map[string][]string{}
-	for _, runtime := range state.Runtimes {
+	for i, runtime := range state.Runtimes {
 		examineRuntime(exam, runtime)
 		if runtime.State == contract.NotInstalled {
 			continue
 		}
-		if scopesOf[runtime.Runtime] = append(scopesOf[runtime.Runtime], string(runtime.Scope)); len(scopesOf[runtime.Runtime]) > 1 {
-			exam.addf(runtime.Runtime, remark, "registered twice, in %s scope: each event is handled once but starts ao twice; `ao hooks uninstall --scope %s` removes one",
-				strings.Join(scopesOf[runtime.Runtime], " and "), runtime.Scope)
+		in := append(scopesOf[runtime.Runtime], string(runtime.Scope))
+		scopesOf[runtime.Runtime] = in
+		if last := i+1 == len(state.Runtimes) || state.Runtimes[i+1].Runtime != runtime.Runtime; last && len(in) > 1 {
+			exam.addf(runtime.Runtime, remark, "registered more than once, in %s scope: each event is handled once but starts ao for each; `ao hooks uninstall --runtime %s --scope %s` removes one",
+				strings.Join(in, " and "), runtime.Runtime, runtime.Scope)
 		}
 	}
 	if len(scopesOf) == 0 && err == nil && !a.recentlyHandled() {

@@ -59,7 +59,8 @@ func (a *app) printHookSettings(ctx context.Context, engine *install.Engine, opt
 	}
 	request, settings := options.request, map[string]any{}
 	request.Project = project.Root(a.env.Dir)
-	for _, request.Adapter = range chosen {
+	requests := a.inScope(ctx, engine, request, chosen, len(options.runtimes) > 0)
+	for _, request := range requests {
 		files, err := engine.Render(ctx, request)
 		if err != nil {
 			return err
@@ -77,8 +78,8 @@ func (a *app) printHookSettings(ctx context.Context, engine *install.Engine, opt
 		}
 	}
 	a.json = true
-	if len(chosen) == 1 {
-		return a.report(settings[chosen[0].Info().Name], nil)
+	if len(requests) == 1 {
+		return a.report(settings[requests[0].Adapter.Info().Name], nil)
 	}
 	return a.report(settings, nil)
 }

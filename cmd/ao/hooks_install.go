@@ -37,8 +37,8 @@ func (a *app) hooksInstallCommand() *cobra.Command {
 		Use:   "install",
 		Short: "Add ao's hooks to the agents' settings",
 		Long: `Add one entry an event to the settings of every agent found, or of those named.
-Only ao's own bytes change, and each file is backed up first. Run it again after
-upgrading a client or moving ao.`,
+Only ao's own bytes change, and each file is backed up first. After upgrading a
+client or moving ao, run it again, or "ao doctor --fix" to mend the MCP server too.`,
 		Example: "  ao hooks install --dry-run\n  ao hooks install --runtime codex --trust",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.changeHooks(command.Context(), options) },

@@ -30,7 +30,7 @@ type runtimeState struct {
 
 func (a *app) hooksState(ctx context.Context, engine *install.Engine, names []string) (hooksState, error) {
 	statuses, err := a.statuses(ctx, engine, names)
-	state := hooksState{Runtimes: []runtimeState{}, UserHooks: userhook.Load(a.env, adapters(), a.env.Dir)}
+	state := hooksState{Runtimes: []runtimeState{}, UserHooks: a.userHooks(a.env.Dir)}
 	for i, status := range statuses {
 		runtime := runtimeState{Status: status}
 		// Said once for a runtime, of all its scopes together.

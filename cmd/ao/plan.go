@@ -10,7 +10,6 @@ import (
 
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/core/install"
-	"github.com/ao/ao/core/userhook"
 	"github.com/ao/ao/internal/guide"
 	"github.com/ao/ao/internal/project"
 )
@@ -43,7 +42,7 @@ func (a *app) requests(ctx context.Context, engine *install.Engine, options inst
 	if err != nil {
 		return nil, err
 	}
-	for _, hook := range userhook.Load(a.env, adapters(), a.env.Dir).Hooks {
+	for _, hook := range a.userHooks(a.env.Dir).Hooks {
 		request.Native = append(request.Native, hook.Events...)
 	}
 	if len(chosen) == 0 {
@@ -91,30 +90,42 @@ func (a *app) carryOut(ctx context.Context, engine *install.Engine, requests []i
 			return planReport{}, err
 		}
 		if options.dryRun {
-			report := planReport{Plan: plan}
-			for _, change := range plan.Changes {
-				report.Diff += change.Diff()
-			}
-			return report, nil
+			return dryRunReport(plan), nil
 		}
-		if len(plan.Changes) > 0 {
-			if !a.json {
-				a.printf("ao will:\n")
-				a.printChanges(plan.Changes, "")
-			}
-			if err := a.confirm("Go ahead?"); err != nil {
-				return planReport{}, err
-			}
+		if err := a.approve(plan.Changes, "Go ahead?"); err != nil {
+			return planReport{}, err
 		}
 	}
 	plan, err := engine.Apply(ctx, requests...)
 	return planReport{Plan: plan, Applied: true}, err
 }
 
+func dryRunReport(plan *install.Plan) planReport {
+	report := planReport{Plan: plan}
+	for _, change := range plan.Changes {
+		report.Diff += change.Diff()
+	}
+	return report
+}
+
+// approve shows the changes, if there are any, and asks.
+func (a *app) approve(changes []install.Change, question string) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	shown := *a
+	if a.json { // stdout is kept for the result
+		shown.stdout = a.stderr
+	}
+	shown.printf("ao will:\n")
+	shown.printChanges(changes, "")
+	return a.confirm(question)
+}
+
 func (a *app) printReport(report planReport) error {
 	return a.report(report, func() {
 		if report.Applied {
-			a.printChanges(report.Changes, "d")
+			a.printChanges(slices.Concat(report.Changes, deletions(report.Purged)), "d")
 		}
 		for line := range strings.Lines(report.Diff) {
 			if s, ok := map[byte]style{'+': green, '-': red, '@': dim}[line[0]]; ok {
@@ -122,7 +133,7 @@ func (a *app) printReport(report planReport) error {
 			}
 			a.printf("%s", line)
 		}
-		if len(report.Changes) == 0 {
+		if len(report.Changes)+len(report.Purged) == 0 {
 			a.printf("No file needs to change.\n")
 		}
 		for _, outcome := range report.Outcomes {

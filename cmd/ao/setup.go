@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ao/ao/contract"
-	"github.com/ao/ao/core/install"
 )
 
 func (a *app) setupCommands() []*cobra.Command {
@@ -18,8 +16,6 @@ func (a *app) setupCommands() []*cobra.Command {
 type setupOptions struct {
 	installOptions
 	yes, purge bool
-	// everywhere is --remove without --scope.
-	everywhere bool
 }
 
 func (a *app) setupCommand() *cobra.Command {
@@ -32,13 +28,13 @@ func (a *app) setupCommand() *cobra.Command {
 permission that its tools need, a short rules block and the ao skill. It shows the
 plan and asks. Only ao's own bytes change, and each file is backed up first.
 
---remove takes all of it out again, in every scope and project on record unless
---scope names one. Memories stay unless --purge is given.`,
+--remove takes all of it out again, in every scope, project and client folder on
+record unless --scope names one. Memories stay unless --purge is given.`,
 		Example: "  ao setup\n  ao setup --yes --ide codex --trust\n  ao setup --remove",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options.ask = !options.yes
-			options.everywhere = options.request.Remove && !command.Flags().Changed("scope")
+			options.request.Everywhere = options.request.Remove && !command.Flags().Changed("scope")
 			return a.setup(command.Context(), options)
 		},
 	}
@@ -57,35 +53,15 @@ func (a *app) setup(ctx context.Context, options setupOptions) error {
 	}
 	engine := a.engine()
 	requests, err := a.requests(ctx, engine, options.installOptions)
-	if err == nil && options.everywhere {
-		requests, err = everywhere(engine, requests)
-	}
-	if err == nil && options.purge {
-		err = a.checkPurge(engine, requests, options)
-	}
 	if err != nil {
 		return err
+	}
+	if options.request.Remove {
+		return a.remove(ctx, engine, requests, options)
 	}
 	report, err := a.carryOut(ctx, engine, requests, options.installOptions)
 	if err != nil {
 		return err
 	}
-	if options.purge {
-		return a.purge(report)
-	}
 	return a.printReport(report)
-}
-
-// everywhere adds, to removals in user scope, those runtimes' other installs on record.
-func everywhere(engine *install.Engine, requests []install.Request) ([]install.Request, error) {
-	sites, err := engine.Sites()
-	for _, request := range slices.Clone(requests) {
-		for _, site := range sites {
-			if site.Runtime == request.Adapter.Info().Name && site.Scope != contract.ScopeUser {
-				request.Scope, request.Project = site.Scope, site.Project
-				requests = append(requests, request)
-			}
-		}
-	}
-	return requests, err
 }

@@ -47,6 +47,9 @@ type Request struct {
 	// Parts are the parts to install or remove. Others are left as they are.
 	Parts  []contract.Part
 	Remove bool
+	// Everywhere extends a removal to each of the runtime's installs on record,
+	// in any project or folder of the client's, and to Project's local scope.
+	Everywhere bool
 	// Minimal installs only SessionStart, Stop and SessionEnd.
 	Minimal bool
 	// Native lists wanted events beyond the 16; other runtimes' are passed over.
@@ -57,17 +60,30 @@ type Request struct {
 	Trust bool
 	// Force replaces or removes entries that the user edited.
 	Force bool
+
+	// recorded, if set, is the install that the request is about.
+	recorded *registered
 }
 
 // Plan is what a run changes, and how each request then stands.
 type Plan struct {
 	Changes  []Change  `json:"changes"`
 	Outcomes []Outcome `json:"runtimes"`
+	// Others are the installs on record that no request was about.
+	Others []Site `json:"-"`
 
 	// record is the change of the ownership record, if any.
 	record []Change
 	// prune lists folders that ao created and no longer needs, deepest first.
 	prune []string
+}
+
+// Site is a place where ao is on record as installed.
+type Site struct {
+	Runtime string
+	Scope   contract.Scope
+	// Dir is the project or, in user scope, the client's folder.
+	Dir string
 }
 
 // Outcome is the result of one request.
@@ -92,6 +108,13 @@ func (e *Engine) Plan(ctx context.Context, requests ...Request) (*Plan, error) {
 			return nil, err
 		}
 		plan.Outcomes = append(plan.Outcomes, outcome)
+		if request.Remove && request.Everywhere {
+			outcomes, err := r.removeElsewhere(ctx, request)
+			if err != nil {
+				return nil, err
+			}
+			plan.Outcomes = append(plan.Outcomes, outcomes...)
+		}
 	}
 	return plan, r.finish(plan)
 }

@@ -37,7 +37,7 @@ func (j *job) putWanted() {
 				taken = append(taken, entry.Part)
 			}
 		case contract.KindElement:
-			putElement(d, &mine, previous)
+			j.putElement(d, &mine, previous)
 		case contract.KindSetting, contract.KindDefault:
 			putSetting(d, &mine, previous)
 		case contract.KindWrapper:
@@ -54,7 +54,7 @@ func (j *job) putNamed(d *document, mine, previous *owned) bool {
 	current := d.get(mine.Path...)
 	ours := previous != nil || j.recognize(mine.Entry, current)
 	switch {
-	case equal(current, mine.Value):
+	case reflect.DeepEqual(withoutBlanks(current), withoutBlanks(decode(mine.Value))):
 		return true
 	case current == nil, previous != nil && equal(current, previous.Value):
 	case j.Force && !ours:
@@ -77,13 +77,33 @@ func (j *job) putNamed(d *document, mine, previous *owned) bool {
 // sameButForProgram compares two servers that both run `ao mcp`, apart from which ao.
 func sameButForProgram(a, b any) bool {
 	rest := func(server any) map[string]any {
-		members, _ := server.(map[string]any)
-		members = maps.Clone(members)
+		members, _ := withoutBlanks(server).(map[string]any)
 		delete(members, "command")
 		delete(members, "args")
 		return members
 	}
 	return reflect.DeepEqual(rest(a), rest(b))
+}
+
+// withoutBlanks copies an object without members such as "env": {} and
+// "matcher": "", which a client or a settings tool fills in and which change nothing.
+func withoutBlanks(value any) any {
+	members, ok := value.(map[string]any)
+	if !ok {
+		return value
+	}
+	members = maps.Clone(members)
+	maps.DeleteFunc(members, func(_ string, member any) bool {
+		object, isObject := member.(map[string]any)
+		return member == nil || member == "" || isObject && len(object) == 0
+	})
+	return members
+}
+
+// serverCall reads the command of a server's registration.
+func (j *job) serverCall(server any) (invocation, bool) {
+	call, ok := j.program.parseArgv(slices.Concat(words(descend(server, []string{"command"})), words(descend(server, []string{"args"}))))
+	return call, ok && slices.Equal(call.args, []string{"mcp"})
 }
 
 // recognize reports whether a value is ao's on its face, without the record.
@@ -93,8 +113,8 @@ func (j *job) recognize(place contract.Entry, value any) bool {
 		text, ok := value.(string)
 		return ok && (place.Format == contract.Markdown || strings.Contains(text, contract.Signature))
 	case contract.KindServer:
-		call, ok := j.program.parseArgv(slices.Concat(words(descend(value, []string{"command"})), words(descend(value, []string{"args"}))))
-		return ok && slices.Equal(call.args, []string{"mcp"})
+		_, ok := j.serverCall(value)
+		return ok
 	case contract.KindWrapper:
 		_, ok := j.unwrap(place, value)
 		return ok
@@ -123,11 +143,17 @@ func elementIndex(d *document, entry contract.Entry) int {
 	return slices.IndexFunc(list, func(item any) bool { return equal(item, entry.Value) })
 }
 
-func putElement(d *document, mine, previous *owned) {
+func removeElement(d *document, entry contract.Entry, original []byte) {
+	if i := elementIndex(d, entry); i >= 0 {
+		d.remove(entry.Purpose, append(slices.Clip(entry.Path), strconv.Itoa(i)), original)
+	}
+}
+
+func (j *job) putElement(d *document, mine, previous *owned) {
 	if elementIndex(d, mine.Entry) < 0 {
 		mine.Earlier = nil
 		d.add(mine.Purpose, mine.Path, mine.Value)
-	} else if previous == nil {
+	} else if previous == nil && !slices.Contains(j.adopted, mine.Part) {
 		mine.Earlier = mine.Value
 	}
 }
@@ -180,12 +206,22 @@ func (j *job) clearUnwanted() {
 			previous := j.install.entry(place)
 			if d := j.visit(place, previous != nil); previous != nil {
 				j.clear(d, *previous, true)
-			} else if j.recognize(place, d.get(place.Path...)) || unrecorded[place.Part] && place.Kind == contract.KindElement {
+			} else if j.recognize(place, d.get(place.Path...)) || place.Kind == contract.KindElement && j.orphaned(place, unrecorded) {
 				unrecorded[place.Part] = true
 				j.clear(j.use(place.File, place.Format), owned{Entry: place}, false)
 			}
 		}
 	}
+}
+
+// orphaned reports whether an element that is not on record is ao's, given the
+// parts in which other such entries were found. A local install's server is
+// kept under the project's path, so after a move only its rules block tells.
+func (j *job) orphaned(element contract.Entry, unrecorded map[contract.Part]bool) bool {
+	return unrecorded[element.Part] || unrecorded[contract.PartRules] && j.Scope == contract.ScopeLocal &&
+		!slices.ContainsFunc(j.places, func(place contract.Entry) bool {
+			return place.Kind == contract.KindServer && j.files.open(place.File, place.Format).get(place.Path...) != nil
+		})
 }
 
 // visit opens a place's file. Unless ao's entries are known to be there, a
@@ -214,8 +250,8 @@ func (j *job) clear(d *document, entry owned, recorded bool) {
 			d.revert(entry.Purpose, entry.Path, entry.Earlier, original)
 		}
 	case contract.KindElement:
-		if i := elementIndex(d, entry.Entry); i >= 0 && entry.Earlier == nil {
-			d.remove(entry.Purpose, append(slices.Clip(entry.Path), strconv.Itoa(i)), original)
+		if entry.Earlier == nil {
+			removeElement(d, entry.Entry, original)
 		}
 	case contract.KindSetting, contract.KindDefault:
 		if !equal(current, entry.Value) {

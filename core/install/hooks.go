@@ -79,7 +79,12 @@ func handlersIn(value any, path []string, commandKey string) (found []handler) {
 
 func (j *job) findHooks(d *document, entry contract.Entry) (found []foundHook) {
 	for _, h := range handlers(d, entry) {
-		if call, ok := j.program.parse(h.command); ok && call.hookEvent(j.runtime) != "" {
+		call, known := j.calls[h.command]
+		if !known {
+			call, _ = j.program.parse(h.command)
+			j.calls[h.command] = call
+		}
+		if call.hookEvent(j.runtime) != "" {
 			found = append(found, foundHook{h, call.hookEvent(j.runtime), call})
 		}
 	}
@@ -157,7 +162,7 @@ func (j *job) withoutProgram(value any) any {
 		for key, member := range value {
 			members[key] = j.withoutProgram(member)
 		}
-		return members
+		return withoutBlanks(members)
 	}
 	return value
 }

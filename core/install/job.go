@@ -21,6 +21,10 @@ type job struct {
 	install *registered
 	// wanted are the entries to have. places are all that any install may have made.
 	wanted, places []contract.Entry
+	// calls holds the command lines parsed so far.
+	calls map[string]invocation
+	// adopted are the parts that were found installed, but not on record.
+	adopted []contract.Part
 	// kept are the entries that the install owns afterwards.
 	kept     []owned
 	findings []contract.Finding
@@ -28,20 +32,20 @@ type job struct {
 
 func (r *run) newJob(ctx context.Context, request Request) (*job, error) {
 	e, adapter := r.engine, request.Adapter
-	j := &job{run: r, Request: request, runtime: adapter.Info().Name, program: e.program(request.Scope)}
-	key := registered{Runtime: j.runtime, Scope: j.Scope, Project: resolve(j.Project)}
-	if j.Scope == contract.ScopeUser {
-		key.Project, key.ClientDir = "", resolve(adapter.Client(e.Host).Dir)
-	} else if key.Project == resolve(e.Host.Home) {
-		return nil, fmt.Errorf("%s scope needs a project, and %s is your home folder: %w", j.Scope, j.Project, contract.ErrScope)
+	j := &job{run: r, Request: request, runtime: adapter.Info().Name, program: e.program(request.Scope), calls: map[string]invocation{}}
+	host := e.Host
+	if j.install = request.recorded; j.install != nil {
+		host = j.install.host(host)
+	} else if err := j.findInstall(); err != nil {
+		return nil, err
 	}
-	j.install = r.record.find(key)
+	j.install.visited = true
 	j.program.aliases = append(j.program.aliases, j.install.Executable)
 	if !j.Remove { // removal must not depend on the client
 		j.client = e.Detect(ctx, adapter)
 	}
 	j.target = contract.Target{
-		Host: e.Host, Scope: j.Scope, Project: j.Project, Version: j.client.Version, Rules: j.Rules, Skill: j.Skill,
+		Host: host, Scope: j.Scope, Project: j.Project, Version: j.client.Version, Rules: j.Rules, Skill: j.Skill,
 		Trust: j.Trust && !j.Remove, Program: j.program, Files: r.files, Probe: e.prober(adapter.Client(e.Host), j.client),
 	}
 	if err := j.findPlaces(); err != nil {
@@ -63,6 +67,18 @@ func (r *run) newJob(ctx context.Context, request Request) (*job, error) {
 		}
 	}
 	return j, err
+}
+
+func (j *job) findInstall() error {
+	host := j.engine.Host
+	key := registered{Runtime: j.runtime, Scope: j.Scope, Project: resolve(j.Project)}
+	if j.Scope == contract.ScopeUser {
+		key.Project, key.ClientDir = "", resolve(j.Adapter.Client(host).Dir)
+	} else if key.Project == resolve(host.Home) {
+		return fmt.Errorf("%s is your home folder, where %w: go to a project, or use user scope", j.Project, contract.ErrScope)
+	}
+	j.install = j.record.find(key)
+	return nil
 }
 
 func (j *job) findPlaces() error {
@@ -111,6 +127,12 @@ func wantedEvents(capabilities contract.Capabilities, minimal bool, native []con
 
 func (j *job) reconcile(ctx context.Context) error {
 	before := j.files.snapshot()
+	for _, entry := range j.wanted {
+		if j.install.entry(entry) == nil && j.record.sharer(j.install, entry) == nil &&
+			j.recognize(entry, j.files.open(entry.File, entry.Format).get(entry.Path...)) {
+			j.adopted = append(j.adopted, entry.Part)
+		}
+	}
 	j.noteOriginals()
 	j.clearUnwanted()
 	j.putWanted()
@@ -155,7 +177,11 @@ func (j *job) noteOriginal(d *document) {
 		}
 	}
 	for _, place := range j.places {
-		if j.files.resolve(place.File) == d.path && j.recognize(place, clean.get(place.Path...)) && place.Kind != contract.KindWrapper {
+		switch {
+		case j.files.resolve(place.File) != d.path, place.Kind == contract.KindWrapper:
+		case place.Kind == contract.KindElement && slices.Contains(j.adopted, place.Part):
+			removeElement(clean, place, nil)
+		case j.recognize(place, clean.get(place.Path...)):
 			clean.remove("", place.Path, nil)
 		}
 	}
@@ -209,7 +235,11 @@ func (j *job) register() {
 	others := slices.DeleteFunc(j.install.Entries, func(entry owned) bool { return slices.Contains(j.Parts, entry.Part) })
 	j.install.Entries = slices.Concat(j.kept, others)
 	slices.SortStableFunc(j.install.Entries, func(a, b owned) int { return bytes.Compare([]byte(a.Part), []byte(b.Part)) })
-	if !j.Remove && slices.Contains(j.Parts, contract.PartHooks) {
+	if j.Remove {
+		return
+	}
+	j.install.Variables = clientVariables(j.Adapter, j.engine.Host)
+	if slices.Contains(j.Parts, contract.PartHooks) {
 		j.install.ClientVersion, j.install.Minimal = j.client.Version, j.Minimal
 		j.install.Executable, j.install.Home = j.program.path, j.program.home
 	}

@@ -289,3 +289,72 @@ func TestHooksBehindAOsKeepWhatTheyNeed(t *testing.T) {
 		t.Error("the user's new hook lost its feature switch")
 	}
 }
+
+func TestBlanksThatAClientFillsInAreNoEdit(t *testing.T) {
+	w := newWorld(t, "", nil)
+	w.apply(w.request(claudeCode))
+	w.write(settings, strings.ReplaceAll(w.read(settings), `"hooks": [`, `"matcher": "", "hooks": [`))
+	w.change(".claude.json", `"type"`, `"env": {}, "cwd": null, "type"`)
+	if plan := w.apply(w.request(claudeCode)); len(plan.Changes)+len(plan.Outcomes[0].Findings) > 0 {
+		t.Errorf("installing again: %+v", plan)
+	}
+	w.Executable = w.path("ao")
+	w.apply(w.request(claudeCode))
+	if strings.Count(w.read(settings)+w.read(".claude.json"), w.Executable) != 17 {
+		t.Errorf("a move is not followed:\n%s%s", w.read(settings), w.read(".claude.json"))
+	}
+}
+
+func TestDeadServerIsNoticedBehindMendedHooks(t *testing.T) {
+	w := newWorld(t, "", nil)
+	w.apply(w.both()...)
+	w.loseRecord()
+	w.must(os.Rename(w.Executable, w.path("ao")))
+	w.Executable = w.path("ao")
+	w.apply(w.both(hooksOnly)...)
+	for _, adapter := range []contract.Installer{claudeCode, codexCLI} {
+		status := w.status(adapter)
+		w.wantFinding(status.Outcome, "the MCP server in")
+		w.apply(w.request(adapter, func(r *Request) { r.Parts = status.Parts }))
+		if !status.Stale || w.status(adapter).Stale {
+			t.Errorf("%s: stale before installing %v: %v, and after: %v", status.Runtime, status.Parts, status.Stale, w.status(adapter).Stale)
+		}
+	}
+}
+
+func TestRecordMadeAnewOwnsThePermission(t *testing.T) {
+	w := newWorld(t, "", usersFiles())
+	w.apply(w.request(claudeCode))
+	w.loseRecord()
+	w.Executable = w.path("ao")
+	w.apply(w.request(claudeCode))
+	w.apply(w.request(claudeCode, remove))
+	if got := w.read(settings); got != usersFiles()[settings] {
+		t.Errorf("after removal: %q", got)
+	}
+}
+
+func TestDeletedProjectLeavesNoTrust(t *testing.T) {
+	w := newWorld(t, "", usersFiles())
+	trust := func(project string) string {
+		return "\n[hooks.state.'" + w.path(project) + "/.codex/hooks.json:stop:0:0']\ntrusted_hash = 'x'\n"
+	}
+	kept := "model = 'x'\n" + trust("project2")
+	w.apply(w.request(codexCLI, in(contract.ScopeProject)))
+	w.write(codexConfig, kept+trust("project"))
+	w.must(os.RemoveAll(w.path("project")))
+	w.apply(w.request(codexCLI, remove, func(r *Request) { r.Everywhere, r.Project = true, w.home }))
+	if _, err := os.Stat(w.path("project")); err == nil || w.read(codexConfig) != kept {
+		t.Errorf("the project: %v; the config:\n%s", err, w.read(codexConfig))
+	}
+}
+
+// Following the advice must not install in another scope, or more than is there.
+func TestAdviceRepeatsScopeAndSize(t *testing.T) {
+	w := newWorld(t, "", nil)
+	plan := w.apply(w.request(codexCLI, hooksOnly, minimal, in(contract.ScopeProject)), w.request(codexCLI, hooksOnly), w.request(claudeCode, hooksOnly, minimal))
+	w.wantFinding(plan.Outcomes[0], "--trust --scope project --minimal`")
+	w.wantFinding(plan.Outcomes[1], "--trust`")
+	w.must(os.Remove(w.Executable))
+	w.wantFinding(w.status(claudeCode).Outcome, "--scope user --minimal`")
+}

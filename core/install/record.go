@@ -44,6 +44,11 @@ type registered struct {
 	Entries       []owned          `json:"entries"`
 	// Files are those whose originals this install needs.
 	Files []string `json:"files"`
+	// Variables, such as CODEX_HOME, are those that placed the client's folder.
+	Variables map[string]string `json:"variables,omitempty"`
+
+	// visited is set once a request of this run has been about the install.
+	visited bool
 }
 
 // owned is an entry as ao wrote it.
@@ -136,29 +141,27 @@ func samePlace(a, b contract.Entry) bool {
 	return sameFile(a.File, b.File)
 }
 
-// Site is a place where ao is on record as installed.
-type Site struct {
-	Runtime string
-	Scope   contract.Scope
-	// Project is empty in user scope.
-	Project string
+// clientVariables returns the variables by which an adapter finds its client's folder.
+func clientVariables(adapter contract.Installer, host contract.Host) map[string]string {
+	variables, watched := map[string]string{}, host
+	watched.Getenv = func(name string) string {
+		if variables[name] = host.Getenv(name); variables[name] != "" {
+			variables[name] = host.Dir(name)
+		}
+		return variables[name]
+	}
+	adapter.Client(watched)
+	return variables
 }
 
-// Is reports whether a request is about this site.
-func (s Site) Is(request Request) bool {
-	return s.Runtime == request.Adapter.Info().Name && s.Scope == request.Scope &&
-		(s.Scope == contract.ScopeUser || s.Project == resolve(request.Project))
-}
-
-// Sites lists the installs on record, in every project.
-func (e *Engine) Sites() ([]Site, error) {
-	record, _, err := e.loadRecord()
-	if err != nil {
-		return nil, err
+// host returns current with the client's folder where it was at the install.
+func (i *registered) host(current contract.Host) contract.Host {
+	getenv := current.Getenv
+	current.Getenv = func(name string) string {
+		if value, known := i.Variables[name]; known {
+			return value
+		}
+		return getenv(name)
 	}
-	var sites []Site
-	for _, install := range record.Installs {
-		sites = append(sites, Site{install.Runtime, install.Scope, install.Project})
-	}
-	return sites, nil
+	return current
 }

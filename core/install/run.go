@@ -58,9 +58,41 @@ func (r *run) carryOut(ctx context.Context, request Request) (Outcome, error) {
 	return j.outcome(ctx), nil
 }
 
+// removeElsewhere carries out a removal in the places that [Request.Everywhere] adds.
+func (r *run) removeElsewhere(ctx context.Context, request Request) (outcomes []Outcome, err error) {
+	for _, install := range r.record.Installs {
+		if install.visited || install.Runtime != request.Adapter.Info().Name {
+			continue
+		}
+		there := request
+		there.Scope, there.Project, there.recorded = install.Scope, cmp.Or(install.Project, request.Project), install
+		outcome, err := r.carryOut(ctx, there)
+		if err != nil {
+			return nil, err
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	// Local entries are the user's own even when the project has moved or the
+	// record is lost. Committed ones that are not on record may be a teammate's.
+	request.Scope = contract.ScopeLocal
+	outcome, err := r.carryOut(ctx, request)
+	if errors.Is(err, contract.ErrScope) {
+		return outcomes, nil
+	}
+	if len(outcome.Findings) > 0 && !slices.ContainsFunc(outcomes, func(o Outcome) bool { return slices.Equal(o.Findings, outcome.Findings) }) {
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes, err
+}
+
 // finish turns the edited documents and record into the plan's changes.
 func (r *run) finish(plan *Plan) error {
 	r.record.Installs = slices.DeleteFunc(r.record.Installs, func(i *registered) bool { return len(i.Entries) == 0 })
+	for _, install := range r.record.Installs {
+		if !install.visited {
+			plan.Others = append(plan.Others, Site{install.Runtime, install.Scope, cmp.Or(install.Project, install.ClientDir)})
+		}
+	}
 	plan.Changes = []Change{}
 	for _, d := range r.used {
 		if !bytes.Equal(d.data, d.disk) && d.vacant() && r.disposable(d) {

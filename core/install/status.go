@@ -62,6 +62,11 @@ func (e *Engine) Status(ctx context.Context, adapter contract.Installer, scope c
 	if j.installed() {
 		status.Stale = j.checkProgram(status.Hooks)
 		status.Stale = j.checkLayout(ctx, status.Minimal) || status.Stale
+		if j.checkServer(ctx) {
+			if status.Stale = true; !slices.Contains(status.Parts, contract.PartMCP) {
+				status.Parts = append(status.Parts, contract.PartMCP)
+			}
+		}
 	}
 	status.Outcome = j.outcome(ctx)
 	if _, err := os.Stat(e.journalPath()); err == nil {
@@ -122,7 +127,11 @@ func (j *job) inactivef(format string, args ...any) {
 }
 
 func (j *job) reinstall() string {
-	return fmt.Sprintf("`ao hooks install --runtime %s --scope %s`", j.runtime, j.Scope)
+	flags := fmt.Sprintf("--runtime %s --scope %s", j.runtime, j.Scope)
+	if j.install.Minimal {
+		flags += " --minimal"
+	}
+	return "`ao hooks install " + flags + "`"
 }
 
 // checkProgram reports whether entries call an ao that is gone.
@@ -137,8 +146,31 @@ func (j *job) checkProgram(hooks []Hook) (dead bool) {
 	}
 	slices.Sort(programs)
 	for _, program := range slices.Compact(programs) {
-		if _, err := exec.LookPath(program); filepath.IsAbs(program) && err != nil {
+		if isGone(program) {
 			j.inactivef("the hooks call %s, which is gone or cannot be run: %s mends that", program, j.reinstall())
+			dead = true
+		}
+	}
+	return dead
+}
+
+func isGone(program string) bool {
+	_, err := exec.LookPath(program)
+	return filepath.IsAbs(program) && err != nil
+}
+
+// checkServer reports whether the MCP server calls an ao that is gone, as it
+// still does after a move when only the hooks were installed again.
+func (j *job) checkServer(ctx context.Context) (dead bool) {
+	request := j.Request
+	request.Parts = []contract.Part{contract.PartMCP}
+	mcp, err := j.newJob(ctx, request)
+	if err != nil {
+		return false // the same request has just been made for the hooks
+	}
+	for _, place := range mcp.places {
+		if call, ok := j.serverCall(j.files.open(place.File, place.Format).get(place.Path...)); ok && isGone(call.program) {
+			j.notef("the MCP server in %s calls %s, which is gone or cannot be run: `ao doctor --fix` mends that", place.File, call.program)
 			dead = true
 		}
 	}
