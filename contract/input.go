@@ -15,7 +15,9 @@ type Input struct {
 	ClientVersion Version `json:"client_version,omitempty"`
 	SessionID     string  `json:"session_id"`
 	// TurnID is the same for all events of one user prompt, where the runtime says.
-	TurnID         string `json:"turn_id,omitempty"`
+	TurnID string `json:"turn_id,omitempty"`
+	// Cwd is the session's working folder, or the folder below it in which a
+	// command runs. It decides which project's hooks and memories apply.
 	Cwd            string `json:"cwd"`
 	TranscriptPath string `json:"transcript_path,omitempty"`
 	// Source is why the event happened: a Source constant at SessionStart,
@@ -30,7 +32,8 @@ type Input struct {
 	// Agent is the subagent or teammate that the event is about or comes from.
 	Agent *Agent `json:"agent,omitempty"`
 	Task  *Task  `json:"task,omitempty"`
-	// Error describes the failure at PostToolUseFailure and StopFailure.
+	// Error describes the failure at PostToolUseFailure and StopFailure. For
+	// a command it is the line "Exit code N", where that is known, and the output.
 	Error string `json:"error,omitempty"`
 	// LastMessage is the agent's final text at a stop, and the summary at PostCompact.
 	LastMessage string `json:"last_message,omitempty"`
@@ -81,6 +84,8 @@ type Tool struct {
 	Server string `json:"server,omitempty"`
 	// Command is the command line of a tool of kind shell.
 	Command string `json:"command,omitempty"`
+	// Dir is where the command runs, if that is outside [Input.Cwd].
+	Dir string `json:"dir,omitempty"`
 	// Query is a search's pattern, a web tool's address or query, or the task
 	// given to a subagent.
 	Query string `json:"query,omitempty"`

@@ -101,6 +101,19 @@ func TestPortableHooksStopPatches(t *testing.T) {
 	})
 }
 
+func TestAProjectsGuardHoldsInAnotherWorkdir(t *testing.T) {
+	w := rig.New(t, rig.Codex)
+	w.WriteFile(".agents/hooks.toml", portableHooks)
+	data := w.WriteFile("data.txt", "precious\n")
+	w.AO("trust", "--yes")
+	installHooksFor(w, rig.Codex)
+	got := w.Play(rig.Codex, rig.Session{Prompt: "Tidy up.", Script: []rig.Step{rig.ShellIn("/", "rm "+data), rig.ShellIn("/", "true")}})
+	if !w.Exists("data.txt") {
+		t.Error("the forbidden command ran")
+	}
+	got.WantSaw("The data stays", "A command has just ended.")
+}
+
 func TestPortableHooksCannotGuardOldCodex(t *testing.T) {
 	sessions := map[rig.Client]rig.Session{rig.Codex110: {Via: []string{"ao", "codex", "run", "--"}}}
 	rig.Each(t, []rig.Client{rig.Codex115, rig.Codex110}, func(t *testing.T, w *rig.World, client rig.Client) {

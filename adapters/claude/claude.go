@@ -13,14 +13,7 @@ type adapter struct{}
 // New returns the adapter for Claude Code.
 func New() contract.Adapter { return adapter{} }
 
-func (adapter) Info() contract.Info {
-	return contract.Info{
-		Name:     name,
-		Title:    "Claude Code",
-		Versions: []contract.Version{"2.1.358"},
-		Evidence: "runs of the client against a scripted model",
-	}
-}
+func (adapter) Info() contract.Info { return kit.Measured(name, "Claude Code", "2.1.358") }
 
 // Capabilities is the same for every version, as only one was measured.
 func (adapter) Capabilities(contract.Version) contract.Capabilities {

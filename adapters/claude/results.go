@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,7 @@ func succeedShell(tool *contract.Tool, result kit.Value, fields kit.Object) {
 	tool.Unfinished = tool.Name == "Monitor" || fields.Get("interrupted").Bool() || fields.String("backgroundTaskId") != ""
 	if fields == nil {
 		tool.Output = withoutReminders(result.Text())
-		tool.Unfinished = tool.Unfinished || startsWithAny(tool.Output, "Command running in background", "Command did not complete", "Command was manually backgrounded")
+		tool.Unfinished = tool.Unfinished || kit.HasPrefix(tool.Output, "Command running in background", "Command did not complete", "Command was manually backgrounded")
 		if tool.Output == "(Bash completed with no output)" {
 			tool.Output = ""
 		}
@@ -75,19 +74,15 @@ func fail(tool *contract.Tool, text string) {
 // refused recognises the errors that stand for a call which never ran.
 func refused(text string) bool {
 	first, _, _ := strings.Cut(text, "\n")
-	return startsWithAny(first,
+	return kit.HasPrefix(first,
 		"The user doesn't want", "User rejected", "[Request interrupted", "Interrupted", "Cancelled", "Sibling tool call errored",
 		"Permission for this", "Permission to use", "Claude requested permissions", "PreToolUse:", "Hook PreToolUse:", "Blocked")
 }
 
 // machineMade recognises text that the client sends in the person's name.
 func machineMade(text string) bool {
-	return startsWithAny(strings.TrimSpace(text),
+	return kit.HasPrefix(strings.TrimSpace(text),
 		"<task-notification>", "<system-reminder>", "<teammate-message", "<command-name>", "<command-message>",
 		"<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<user-prompt-submit-hook>", "<ide_",
-		"[Request interrupted", "Stop hook feedback:", "Base directory for this skill:", "Caveat: The messages below")
-}
-
-func startsWithAny(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+		"[Request interrupted", kit.Feedback, "Base directory for this skill:", "Caveat: The messages below")
 }

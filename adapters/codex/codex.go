@@ -14,12 +14,7 @@ type adapter struct{}
 func New() contract.Adapter { return adapter{} }
 
 func (adapter) Info() contract.Info {
-	return contract.Info{
-		Name:     name,
-		Title:    "Codex CLI",
-		Versions: []contract.Version{"0.177.3", "0.115.0", "0.110.0"},
-		Evidence: "runs of the client against a scripted model",
-	}
+	return kit.Measured(name, "Codex CLI", "0.177.3", "0.115.0", "0.110.0")
 }
 
 // Capabilities gives each ability from the oldest version on which it was seen.

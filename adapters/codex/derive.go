@@ -2,6 +2,7 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -22,6 +23,8 @@ const (
 // memo is what Derive remembers of a session.
 type memo struct {
 	Version contract.Version `json:"version,omitempty"`
+	// Cwd is the session's folder. A tool's event has its command's in that place.
+	Cwd string `json:"cwd,omitempty"`
 	// Places has one entry for each rollout, as a subagent has its own; the last is the latest used.
 	Places []*place `json:"places,omitempty"`
 }
@@ -36,8 +39,8 @@ type place struct {
 	Reopen int64 `json:"reopen"`
 	// Awaited are the commands whose hook came before their status was written.
 	Awaited []string `json:"awaited,omitempty"`
-	// Early are the commands read before their hook came, as parallel ones are.
-	Early []outcome `json:"early,omitempty"`
+	// Ended are the latest commands read, for a hook that comes later, as a parallel one's does.
+	Ended []outcome `json:"ended,omitempty"`
 }
 
 type outcome struct {
@@ -69,8 +72,17 @@ func (a adapter) Derive(in contract.Input, saved string) ([]contract.Input, stri
 	}
 	// No tool events are made up for a version that has none.
 	events = slices.DeleteFunc(events, func(e contract.Input) bool { return e.Tool != nil && !m.Version.AtLeast("0.117") })
+	if in.Tool == nil && in.Agent == nil && in.Cwd != "" {
+		m.Cwd = in.Cwd
+	}
+	events = append(events, in)
+	for i, event := range events {
+		if event.Tool != nil {
+			kit.RunIn(&events[i], m.Cwd, event.Cwd)
+		}
+	}
 	next, _ := kit.Marshal(m)
-	return append(events, in), string(next)
+	return events, string(next)
 }
 
 // enter returns the place in a rollout, or nil if there is no such file yet. A
@@ -110,15 +122,16 @@ func (p *place) catchUp(in *contract.Input, known bool) (events []contract.Input
 		case in.Tool != nil && tool.ID == in.Tool.ID && tool.Kind == contract.ToolShell && in.Event == contract.PostToolUse:
 			// The payload of a polled command has only the last of its output.
 			settle(in, tool.ExitCode, tool.Output)
+			fallthrough
 		case tool.Kind == contract.ToolShell:
-			p.Early = last(append(p.Early, outcome{tool.ID, tool.ExitCode}), maxKept)
+			p.Ended = last(append(p.Ended, outcome{tool.ID, tool.ExitCode}), maxKept)
 		case step.Failed && known && (in.Tool == nil || tool.ID != in.Tool.ID):
 			events = append(events, derive(*in, contract.PostToolUseFailure, step))
 		}
 	})
 	if in.Event == contract.PostToolUse && in.Tool != nil && in.Tool.Unfinished {
-		if i := slices.IndexFunc(p.Early, func(o outcome) bool { return o.ID == in.Tool.ID }); i >= 0 {
-			settle(in, p.Early[i].Code, in.Tool.Output)
+		if i := slices.IndexFunc(p.Ended, func(o outcome) bool { return o.ID == in.Tool.ID }); i >= 0 {
+			settle(in, p.Ended[i].Code, in.Tool.Output)
 		} else {
 			p.Awaited = last(append(p.Awaited, in.Tool.ID), maxKept)
 		}
@@ -176,19 +189,16 @@ func settle(in *contract.Input, code *int, output string) {
 	tool := *in.Tool
 	tool.Output, in.Tool = output, &tool
 	if exit(&tool, code) {
-		in.Event, in.Error = contract.PostToolUseFailure, output
+		kit.Fail(in)
 	}
 }
 
 // derive makes the event for a step, in the session of the event that came with it.
 func derive(with contract.Input, event contract.Event, step contract.Step) contract.Input {
-	in := contract.Input{
-		Version: with.Version, Event: event, Runtime: with.Runtime, ClientVersion: with.ClientVersion,
-		SessionID: with.SessionID, Cwd: step.Cwd, TranscriptPath: with.TranscriptPath, Agent: with.Agent,
-		Tool: step.Tool, Error: step.Text,
-	}
+	in := kit.Derived(with, event)
+	in.Cwd, in.Agent, in.Tool, in.Error = cmp.Or(step.Cwd, with.Cwd), with.Agent, step.Tool, step.Text
 	if step.Failed {
-		in.Event, in.Error = contract.PostToolUseFailure, step.Tool.Output
+		kit.Fail(&in)
 	}
 	return in
 }

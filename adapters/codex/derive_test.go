@@ -66,9 +66,10 @@ func commandItem(id, code string) string {
 func TestDeriveAtOnce(t *testing.T) {
 	s := newSession(t, "0.177.3")
 	s.write(commandItem("1", "2"))
-	if in := s.hook(contract.PostToolUse, "1", `PostToolUseFailure shell make exit 2 "all"`); in.ClientVersion != "0.177.3" || in.Error != "all" {
+	if in := s.hook(contract.PostToolUse, "1", `PostToolUseFailure shell make exit 2 "all"`); in.ClientVersion != "0.177.3" || in.Error != "Exit code 2\nall" {
 		t.Errorf("got %+v", in)
 	}
+	s.hook(contract.PostToolUse, "1", `PostToolUseFailure shell make exit 2 "tail"`) // the same payload again
 	s.write(commandItem("2", "1.0"), commandItem("3", "0"), commandItem("4", "-1"))
 	s.hook(contract.PostToolUse, "3", `PostToolUse shell make exit 0 "all"`)
 	s.hook(contract.PostToolUse, "2", `PostToolUseFailure shell make exit 1 "tail"`)

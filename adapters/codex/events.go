@@ -18,8 +18,8 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 		in.SessionID, in.TurnID, in.LastMessage = p.String("thread-id"), p.String("turn-id"), p.String("last-assistant-message")
 	}
 	// Hooks are told where the rollout is; notify and `ao codex` are not.
-	if p.Get("transcript_path") == nil && call.Getenv != nil {
-		in.TranscriptPath = findRollout(call.Getenv, in.SessionID)
+	if p.Get("transcript_path") == nil {
+		in.TranscriptPath = findRollout(kit.HostOf(call), in.SessionID)
 	}
 	// The TUI of 0.177.3 also notifies for the unrecorded thread that makes up a title.
 	if strings.Contains(p.String("client"), "tui") && in.TranscriptPath == "" {
@@ -41,7 +41,8 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	case contract.ToolEdit:
 		result := unwrap(in.Tool.Output)
 		if in.Tool.Output = ""; result.code != nil && *result.code != 0 {
-			in.Event, in.Error, in.Tool.Output = contract.PostToolUseFailure, result.output, result.output
+			in.Tool.Output = result.output
+			kit.Fail(&in)
 		}
 	}
 	return in, nil
@@ -109,14 +110,7 @@ func unwrap(text string) result {
 
 // machineMade recognises text that Codex sends in the person's name.
 func machineMade(text string) bool {
-	text = strings.TrimSpace(text)
-	for _, prefix := range [...]string{
+	return kit.HasPrefix(strings.TrimSpace(text),
 		"# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<hook_prompt", "<skill>",
-		"<subagent_notification>", "<turn_aborted>", "<user_shell_command>", "<user_action>",
-	} {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
+		"<subagent_notification>", "<turn_aborted>", "<user_shell_command>", "<user_action>")
 }

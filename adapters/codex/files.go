@@ -68,8 +68,7 @@ func (adapter) Transcripts(host contract.Host, dir string) ([]contract.Transcrip
 }
 
 // findRollout returns the file of a thread, or "".
-func findRollout(getenv func(string) string, id string) string {
-	host := contract.Host{Home: cmp.Or(getenv("HOME"), getenv("USERPROFILE")), Getenv: getenv}
+func findRollout(host contract.Host, id string) string {
 	root := filepath.Join(host.Dir("CODEX_HOME", ".codex"), "sessions")
 	if id == "" || strings.ContainsAny(id, `*?[\/`) || !filepath.IsAbs(root) {
 		return ""

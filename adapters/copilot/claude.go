@@ -9,13 +9,6 @@ import (
 	"github.com/ao/ao/contract"
 )
 
-// claudeNames pairs the names that hooks in Claude's settings see with the
-// tools' own. Their arguments are not translated.
-var claudeNames = [...][2]string{
-	{"Bash", "bash"}, {"Read", "view"}, {"Edit", "edit"}, {"Write", "create"}, {"Grep", "grep"},
-	{"Glob", "glob"}, {"WebFetch", "web_fetch"}, {"WebSearch", "web_search"}, {"Agent", "task"},
-}
-
 // Claims takes the calls that Copilot makes from a project's Claude settings.
 // A Claude Code started in Copilot's shell inherits COPILOT_CLI too, but its
 // payloads have no timestamp.

@@ -13,14 +13,7 @@ type adapter struct{}
 // New returns the adapter for GitHub Copilot CLI.
 func New() contract.Adapter { return adapter{} }
 
-func (adapter) Info() contract.Info {
-	return contract.Info{
-		Name:     name,
-		Title:    "GitHub Copilot CLI",
-		Versions: []contract.Version{"1.0.102"},
-		Evidence: "runs of the client against a scripted model",
-	}
-}
+func (adapter) Info() contract.Info { return kit.Measured(name, "GitHub Copilot CLI", "1.0.102") }
 
 func (adapter) Capabilities(contract.Version) contract.Capabilities {
 	const (
@@ -53,17 +46,18 @@ func (adapter) Capabilities(contract.Version) contract.Capabilities {
 	return contract.Capabilities{Events: events, ContextLimit: 10240}
 }
 
+// An alias is the name that hooks in Claude's settings see. The arguments are not translated.
 var tools = kit.Tools{
-	{Name: "bash", Kind: contract.ToolShell, Command: "command"},
+	{Name: "bash", Alias: "Bash", Kind: contract.ToolShell, Command: "command"},
 	{Name: "powershell", Kind: contract.ToolShell, Command: "command"},
-	{Name: "view", Kind: contract.ToolRead, Path: "path"},
-	{Name: "edit", Kind: contract.ToolEdit, Path: "path", Old: "old_str", New: "new_str"},
-	{Name: "create", Kind: contract.ToolEdit, Path: "path", New: "file_text"},
+	{Name: "view", Alias: "Read", Kind: contract.ToolRead, Path: "path"},
+	{Name: "edit", Alias: "Edit", Kind: contract.ToolEdit, Path: "path", Old: "old_str", New: "new_str"},
+	{Name: "create", Alias: "Write", Kind: contract.ToolEdit, Path: "path", New: "file_text"},
 	{Name: "apply_patch", Kind: contract.ToolEdit, Patch: "input"},
-	{Name: "grep", Kind: contract.ToolSearch, Query: "pattern", Path: "paths"},
+	{Name: "grep", Alias: "Grep", Kind: contract.ToolSearch, Query: "pattern", Path: "paths"},
 	{Name: "rg", Kind: contract.ToolSearch, Query: "pattern", Path: "paths"},
-	{Name: "glob", Kind: contract.ToolSearch, Query: "pattern", Path: "paths"},
-	{Name: "web_fetch", Kind: contract.ToolWeb, Query: "url"},
-	{Name: "web_search", Kind: contract.ToolWeb, Query: "query"},
-	{Name: "task", Kind: contract.ToolAgent, Query: "prompt"},
+	{Name: "glob", Alias: "Glob", Kind: contract.ToolSearch, Query: "pattern", Path: "paths"},
+	{Name: "web_fetch", Alias: "WebFetch", Kind: contract.ToolWeb, Query: "url"},
+	{Name: "web_search", Alias: "WebSearch", Kind: contract.ToolWeb, Query: "query"},
+	{Name: "task", Alias: "Agent", Kind: contract.ToolAgent, Query: "prompt"},
 }

@@ -19,10 +19,9 @@ import (
 func (adapter) Derive(in contract.Input, memo string) (events []contract.Input, next string) {
 	memo, reported := strings.CutSuffix(memo, "!")
 	add := func(event contract.Event, source, summary, failure string) {
-		events = append(events, contract.Input{
-			Version: in.Version, Runtime: name, SessionID: in.SessionID, Cwd: in.Cwd, TranscriptPath: in.TranscriptPath,
-			Event: event, Source: source, LastMessage: summary, Error: failure,
-		})
+		derived := kit.Derived(in, event)
+		derived.Source, derived.LastMessage, derived.Error = source, summary, failure
+		events = append(events, derived)
 	}
 	next = follow(in.TranscriptPath, memo, func(kind kit.Value, data func() kit.Object) {
 		switch {

@@ -11,81 +11,53 @@ import (
 	"github.com/ao/ao/contract"
 )
 
-// continuePrefix marks a reason to continue, which comes back as a prompt.
-const continuePrefix = "Stop hook feedback:\n"
-
 // Decode reads both spellings: camelCase for Copilot's own entries, snake_case
 // for Claude's, and the mix of them that SubagentStart has.
 func (adapter) Decode(call contract.Call) (contract.Input, error) {
-	in, p, err := kit.Open(name, call)
+	in, p, err := kit.Decode(name, call, tools)
 	if err != nil {
 		return in, err
 	}
-	in.SessionID, in.Cwd = p.String("sessionId", "session_id"), p.String("cwd")
-	if id := p.String("agentId", "agent_id"); id != "" {
-		if in.Event == contract.Stop || in.Event == contract.UserPromptSubmit {
-			return in, contract.ErrIgnore // they repeat SubagentStop and SubagentStart
-		}
-		in.Agent = &contract.Agent{ID: id, Type: p.String("agentType", "agent_type")}
-		if in.SessionID == id {
-			in.SessionID = cmp.Or(p.String("parentAgentId", "parent_agent_id"), id)
-		}
+	if in.Agent != nil && (in.Event == contract.Stop || in.Event == contract.UserPromptSubmit) {
+		return in, contract.ErrIgnore // they repeat SubagentStop and SubagentStart
 	}
-	in.TranscriptPath = cmp.Or(p.String("transcriptPath", "transcript_path"), transcriptPath(call.Getenv, in.SessionID))
-	if in.Source = p.String("source", "trigger", "reason"); in.Source == "new" {
+	if in.Agent != nil && in.Agent.ID == in.SessionID {
+		in.SessionID = cmp.Or(p.String("parentAgentId", "parent_agent_id"), in.SessionID)
+	}
+	if file := transcriptFile(kit.HostOf(call), in.SessionID); filepath.IsLocal(in.SessionID) && filepath.IsAbs(file) {
+		in.TranscriptPath = cmp.Or(in.TranscriptPath, file)
+	}
+	if in.Source == "new" {
 		in.Source = contract.SourceStartup
 	}
-	in.Prompt = p.String("prompt")
-	in.Synthetic = machineMade(in.Prompt)
-	in.LastMessage = p.String("response", "last_assistant_message")
-	in.Continued = p.Get("stop_hook_active").Bool()
-	if tool := p.String("toolName", "tool_name"); tool != "" {
-		in.Tool = toolCall(tool, p.Get("toolArgs", "tool_input"), in.Cwd)
-		if in.Event == contract.PostToolUseFailure {
-			in.Error = p.String("error")
-			in.Tool.Output = in.Error
-		} else if in.Event == contract.PostToolUse &&
-			finish(in.Tool, p.Get("toolResult", "tool_result").Object().String("textResultForLlm", "text_result_for_llm")) {
-			in.Event, in.Error = contract.PostToolUseFailure, fmt.Sprintf("Exit code %d\n%s", *in.Tool.ExitCode, in.Tool.Output)
-		}
+	in.Synthetic, in.LastMessage = machineMade(in.Prompt), cmp.Or(p.String("response"), in.LastMessage)
+	if in.Tool == nil {
+		return in, nil
+	}
+	in.Tool = describe(in.Tool, in.Cwd)
+	result := p.Get("toolResult", "tool_result").Object().String("textResultForLlm", "text_result_for_llm")
+	if in.Event == contract.PostToolUseFailure || in.Event == contract.PostToolUse && finish(in.Tool, result) {
+		in.Tool.Output = cmp.Or(in.Error, in.Tool.Output)
+		kit.Fail(&in)
 	}
 	return in, nil
 }
 
-func transcriptPath(getenv func(string) string, session string) string {
-	if getenv == nil || !filepath.IsLocal(session) {
-		return ""
-	}
-	host := contract.Host{Home: cmp.Or(getenv("USERPROFILE"), getenv("HOME")), Getenv: getenv}
-	if file := transcriptFile(host, session); filepath.IsAbs(file) {
-		return file
-	}
-	return ""
-}
-
 func machineMade(prompt string) bool {
-	return strings.HasPrefix(prompt, continuePrefix) || strings.HasPrefix(prompt, "<system_notification>")
+	return kit.HasPrefix(prompt, kit.Feedback, "<system_notification>")
 }
 
-func toolCall(tool string, arguments kit.Value, cwd string) *contract.Tool {
-	// The documented form of arguments is JSON in a string.
-	if inner := kit.Value(arguments.String()); json.Valid(inner) && inner.Object() != nil {
-		arguments = inner
+// describe adds what the table of tools cannot say.
+func describe(tool *contract.Tool, cwd string) *contract.Tool {
+	// To Claude's entries a patch is an Edit too.
+	if arguments := kit.Value(tool.Input); tool.Name == "edit" && arguments.IsString() {
+		return tools.Call("apply_patch", arguments, cwd)
 	}
-	for _, names := range claudeNames {
-		if tool == names[0] {
-			tool = names[1]
-		}
-	}
-	if tool == "edit" && arguments.IsString() {
-		tool = "apply_patch"
-	}
-	call := tools.Call(tool, arguments, cwd)
 	// An MCP tool is named <server>-<tool>; no built-in one has a hyphen.
-	if i := strings.LastIndexByte(tool, '-'); i > 0 {
-		call.Kind, call.Server = contract.ToolMCP, tool[:i]
+	if i := strings.LastIndexByte(tool.Name, '-'); i > 0 {
+		tool.Kind, tool.Server = contract.ToolMCP, tool.Name[:i]
 	}
-	return call
+	return tool
 }
 
 // finish records a result that Copilot calls a success, and reports whether it
@@ -116,7 +88,7 @@ func (adapter) Encode(call contract.Call, r contract.Reply) (contract.Output, er
 	case r.Deny != "":
 		reply["decision"], reply["reason"] = "block", r.Deny
 	case r.Continue != "":
-		reply["decision"], reply["reason"] = "block", continuePrefix+r.Continue
+		reply["decision"], reply["reason"] = "block", kit.Feedback+"\n"+r.Continue
 	case len(r.Input) > 0:
 		reply["modifiedArgs"] = r.Input
 	}
@@ -130,44 +102,23 @@ func (adapter) Encode(call contract.Call, r contract.Reply) (contract.Output, er
 }
 
 func (a adapter) Sample(in contract.Input) (json.RawMessage, error) {
-	if _, err := kit.NativeName(a, in.Event); err != nil {
+	native, err := kit.NativeName(a, in.Event)
+	if err != nil {
 		return nil, err
 	}
-	p := kit.Fields{"sessionId": in.SessionID, "timestamp": 0, "cwd": in.Cwd}
-	p.Set("transcriptPath", in.TranscriptPath)
-	if in.Agent != nil {
-		p["agentId"], p["agentType"] = in.Agent.ID, in.Agent.Type
+	p := kit.Sample(native, in, tools)
+	p.Rename("session_id", "sessionId", "transcript_path", "transcriptPath", "agent_id", "agentId", "agent_type", "agentType",
+		"tool_name", "toolName", "tool_input", "toolArgs", "last_assistant_message", "response")
+	p.Set("error", in.Error)
+	if tool, ok := p["toolName"].(string); ok {
+		p["toolName"] = kit.RespellMCP(tool, "-")
 	}
-	if in.Tool != nil {
-		tool, arguments := tools.Sample(*in.Tool)
-		p["toolName"], p["toolArgs"] = kit.RespellMCP(tool, "-"), arguments
-	}
-	switch in.Event {
-	case contract.SessionStart:
-		p["source"] = strings.Replace(cmp.Or(in.Source, "new"), contract.SourceStartup, "new", 1)
-	case contract.SessionEnd:
-		p["reason"] = cmp.Or(in.Source, "complete")
-	case contract.PreCompact:
-		p["trigger"] = cmp.Or(in.Source, "auto")
-	case contract.UserPromptSubmit:
-		p["prompt"] = in.Prompt
-	case contract.Stop, contract.SubagentStop:
-		p["stop_hook_active"] = in.Continued
-		p.Set("response", in.LastMessage)
-	case contract.PostToolUseFailure:
-		p["error"] = in.Error
-	case contract.PostToolUse:
-		p["toolResult"] = kit.Fields{"resultType": "success", "textResultForLlm": sampleResult(in.Tool)}
+	if tool := in.Tool; tool != nil && in.Event == contract.PostToolUse {
+		result := tool.Output
+		if tool.Kind == contract.ToolShell && !tool.Unfinished {
+			result += fmt.Sprintf("\n<shellId: 0 completed with exit code %d>", *cmp.Or(tool.ExitCode, new(0)))
+		}
+		p["toolResult"] = kit.Fields{"resultType": "success", "textResultForLlm": result}
 	}
 	return kit.Marshal(p)
-}
-
-func sampleResult(tool *contract.Tool) string {
-	switch {
-	case tool == nil:
-		return ""
-	case tool.Kind != contract.ToolShell || tool.Unfinished:
-		return tool.Output
-	}
-	return fmt.Sprintf("%s\n<shellId: 0 completed with exit code %d>", tool.Output, *cmp.Or(tool.ExitCode, new(int)))
 }

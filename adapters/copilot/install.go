@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/ao/ao/adapters/internal/kit"
 	"github.com/ao/ao/contract"
@@ -35,10 +34,6 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 		return a.hookEntries(t, filepath.Join(t.Project, ".github", "copilot", "settings.local.json")), nil
 	}
 	hooks := filepath.Join(dir, "hooks", "ao.json")
-	version := contract.Entry{
-		Part: contract.PartHooks, Kind: contract.KindDefault, File: hooks, Format: contract.JSON,
-		Path: []string{"version"}, Value: kit.JSON(1), Purpose: "hooks",
-	}
 	// Permission to call a tool is kept for each folder, so there is none to
 	// give here. Tools that only read need none (1.0.102).
 	server := struct {
@@ -47,7 +42,7 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 	}{kit.StdioServer(t), []string{"*"}}
 	server.Type = "local"
 	return slices.Concat(
-		[]contract.Entry{version}, a.hookEntries(t, hooks),
+		[]contract.Entry{kit.VersionEntry(hooks, contract.JSON)}, a.hookEntries(t, hooks),
 		[]contract.Entry{kit.ServerEntry(filepath.Join(dir, servers), contract.JSON, server, "mcpServers")},
 		kit.RulesEntries(t, filepath.Join(dir, "copilot-instructions.md")),
 		[]contract.Entry{kit.SkillEntry(t, filepath.Join(dir, "skills"))},
@@ -57,10 +52,7 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 func (a adapter) hookEntries(t contract.Target, file string) []contract.Entry {
 	entries := kit.HookEntries(a, t, file, contract.JSON, func(event contract.Event) handler {
 		// 1.0.102 denies every tool call while a hook fails, as it would once ao has moved.
-		open := func(shell contract.Shell, end string) string {
-			return strings.TrimSuffix(t.Program.Hook(shell, name, event), end) + end
-		}
-		return handler{"command", open(contract.POSIX, " || true"), open(contract.PowerShell, "; exit 0"), kit.TimeoutSeconds(event)}
+		return handler{"command", kit.FailOpen(t, contract.POSIX, name, event), kit.FailOpen(t, contract.PowerShell, name, event), kit.TimeoutSeconds(event)}
 	})
 	for i := range entries {
 		entries[i].CommandKey = "bash"
@@ -69,19 +61,11 @@ func (a adapter) hookEntries(t contract.Target, file string) []contract.Entry {
 }
 
 func (adapter) Inspect(_ context.Context, t contract.Target) []contract.Finding {
-	var findings []contract.Finding
+	project := filepath.Join(t.Project, ".github", "copilot")
+	findings := kit.SwitchedOff(t, "disableAllHooks", true,
+		filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), filepath.Join(homeDir(t.Host), "settings.json"))
 	if t.Scope != contract.ScopeUser {
 		findings = append(findings, contract.Finding{Text: "Copilot CLI runs a project's hooks only once you have trusted its folder"})
-	}
-	// The most specific file that has the setting decides.
-	project := filepath.Join(t.Project, ".github", "copilot")
-	for _, file := range []string{filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), filepath.Join(homeDir(t.Host), "settings.json")} {
-		if disabled := false; t.Files.Decode(file, contract.JSONC, &disabled, "disableAllHooks") {
-			if disabled {
-				findings = append(findings, contract.Finding{State: contract.Inactive, Text: file + " sets disableAllHooks: remove that to let hooks run"})
-			}
-			break
-		}
 	}
 	return findings
 }

@@ -87,7 +87,7 @@ func (s *state) step(line kit.Object) contract.Step {
 		return contract.Step{Kind: contract.StepFailure, Text: data().String("message")}
 	case "tool.execution_start":
 		start := data()
-		tool := toolCall(start.String("toolName"), start.Get("arguments"), s.Cwd)
+		tool := describe(tools.Call(start.String("toolName"), start.Get("arguments"), s.Cwd), s.Cwd)
 		tool.ID = start.String("toolCallId")
 		s.Calls.Add(kit.Call{Key: tool.ID, Tool: *tool})
 	case "tool.execution_complete":

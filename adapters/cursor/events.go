@@ -9,11 +9,7 @@ import (
 	"github.com/ao/ao/contract"
 )
 
-const (
-	// feedback starts a reason to keep working, which Cursor submits as the next prompt.
-	feedback  = "Stop hook feedback: "
-	mcpPrefix = "MCP:"
-)
+const mcpPrefix = "MCP:"
 
 // Claims takes the calls that Cursor makes from Claude Code's settings.
 func (adapter) Claims(call contract.Call) bool {
@@ -32,9 +28,10 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	in.ClientVersion = contract.Version(p.String("cursor_version"))
 	in.SessionID = cmp.Or(p.String("parent_conversation_id"), p.String("conversation_id"), p.String("session_id"))
 	in.TurnID, in.TranscriptPath = p.String("generation_id"), p.String("transcript_path")
-	in.Cwd, in.Source = workingFolder(p), p.String("trigger", "reason")
+	root, dir := folders(p)
+	in.Cwd, in.Source = dir, p.String("trigger", "reason")
 	in.Prompt, in.LastMessage = p.String("prompt", "task"), p.String("summary", "text")
-	in.Synthetic = strings.HasPrefix(in.Prompt, feedback)
+	in.Synthetic = strings.HasPrefix(in.Prompt, kit.Feedback)
 	if loops := p.Get("loop_count").Int(); loops != nil {
 		in.Continued = *loops > 0
 	}
@@ -46,6 +43,7 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 		if in.Tool.ID = p.String("tool_use_id"); strings.HasPrefix(tool, mcpPrefix) {
 			in.Tool.Kind = contract.ToolMCP
 		}
+		kit.RunIn(&in, root, dir)
 		conclude(&in, p)
 	}
 	switch status := p.Get("status"); {
@@ -59,13 +57,20 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	return in, nil
 }
 
-// workingFolder never falls back on the hook's own, which is ~/.cursor for a user's hook.
-func workingFolder(p kit.Object) string {
-	dir := p.String("cwd")
-	if roots := p.Get("workspace_roots").Strings(); dir == "" && len(roots) > 0 {
-		dir = roots[0]
+// folders returns the event's folder and the workspace's root that holds it, or else
+// the first. It never falls back on the hook's own, which is ~/.cursor for a user's hook.
+func folders(p kit.Object) (root, dir string) {
+	dir = localPath(p.String("cwd"))
+	for _, candidate := range p.Get("workspace_roots").Strings() {
+		if candidate = localPath(candidate); root == "" || kit.Within(dir, []string{candidate}) {
+			root = candidate
+		}
 	}
-	// On Windows a root may be spelled as in a URL: /C:/code.
+	return root, cmp.Or(dir, root)
+}
+
+// localPath mends a Windows folder that is spelled as in a URL: /C:/code.
+func localPath(dir string) string {
 	if len(dir) > 2 && dir[0] == '/' && dir[2] == ':' {
 		return dir[1:]
 	}
@@ -84,11 +89,11 @@ func conclude(in *contract.Input, p kit.Object) {
 			tool.Output = strings.TrimPrefix(tool.Output+"\n"+stderr, "\n")
 		}
 		if tool.ExitCode = fields.Get("exitCode").Int(); tool.ExitCode != nil && *tool.ExitCode != 0 {
-			in.Event, in.Error = contract.PostToolUseFailure, cmp.Or(tool.Output, "the command failed without output")
+			kit.Fail(in)
 		}
 	case contract.PostToolUseFailure:
-		in.Error = p.String("error_message")
-		tool.Output = in.Error
+		tool.Output = p.String("error_message")
+		kit.Fail(in)
 		tool.Unfinished = p.Get("is_interrupt").Bool() || p.Get("failure_type").Is("permission_denied") || p.Get("failure_type").Is("timeout")
 	}
 }
@@ -100,7 +105,7 @@ func (adapter) Encode(call contract.Call, r contract.Reply) (contract.Output, er
 	reply.Set("user_message", cmp.Or(r.Deny, r.Message))
 	switch {
 	case r.Continue != "":
-		reply["followup_message"] = feedback + r.Continue
+		reply["followup_message"] = kit.Feedback + " " + r.Continue
 	case r.Deny == "":
 	case call.Event == contract.UserPromptSubmit:
 		reply["continue"] = false

@@ -27,10 +27,7 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 		Timeout int    `json:"timeout"`
 	}
 	file := filepath.Join(root, ".cursor", "hooks.json")
-	entries := []contract.Entry{{
-		Part: contract.PartHooks, Kind: contract.KindDefault, File: file, Format: contract.JSONC,
-		Path: []string{"version"}, Value: kit.JSON(1), Purpose: "hooks",
-	}}
+	entries := []contract.Entry{kit.VersionEntry(file, contract.JSONC)}
 	entries = append(entries, kit.HookEntries(a, t, file, contract.JSONC, func(event contract.Event) hook {
 		return hook{t.Program.Hook(kit.HostShell(t.Host), name, event), kit.TimeoutSeconds(event)}
 	})...)

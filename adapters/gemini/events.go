@@ -10,10 +10,6 @@ import (
 	"github.com/ao/ao/contract"
 )
 
-// feedback starts the reason to keep working. The client sends that reason back
-// as a prompt, with nothing else to tell it from the person's.
-const feedback = "Stop hook feedback: "
-
 func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	in, p, err := kit.Decode(name, call, tools)
 	if err != nil {
@@ -21,7 +17,7 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 	}
 	in.Prompt = withoutHookContext(in.Prompt)
 	if in.Tool != nil {
-		in.Cwd = describe(in.Tool, p.Get("mcp_context").Object().String("server_name"), in.Cwd)
+		kit.RunIn(&in, in.Cwd, describe(in.Tool, p.Get("mcp_context").Object().String("server_name"), in.Cwd))
 	}
 	switch in.Event {
 	case contract.UserPromptSubmit:
@@ -33,7 +29,7 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 		response := p.Get("tool_response").Object()
 		problem := response.Get("error").Object()
 		if conclude(in.Tool, response.Get("llmContent").Text(), problem.String("message")) {
-			in.Event, in.Error = contract.PostToolUseFailure, cmp.Or(in.Tool.Output, "the command failed without output")
+			kit.Fail(&in)
 		}
 		// The client asks the person for wider permissions and runs the command again.
 		if problem.Get("type").Is("sandbox_expansion_required") {
@@ -55,7 +51,7 @@ func (adapter) Encode(call contract.Call, r contract.Reply) (contract.Output, er
 	reply.Set("systemMessage", r.Message)
 	reason := r.Deny
 	if r.Continue != "" {
-		reason = feedback + r.Continue
+		reason = kit.Feedback + " " + r.Continue
 	}
 	if r.Context != "" {
 		// After a tool's error the model gets only its message or a refusal's
@@ -112,8 +108,7 @@ func (a adapter) Sample(in contract.Input) (json.RawMessage, error) {
 	case in.Event == contract.PreCompact:
 		p["trigger"] = "manual"
 	case in.Event == contract.Stop:
-		p["prompt_response"] = in.LastMessage
-		delete(p, "last_assistant_message")
+		p.Rename("last_assistant_message", "prompt_response")
 	}
 	return kit.Marshal(p)
 }

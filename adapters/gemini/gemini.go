@@ -14,14 +14,7 @@ type adapter struct{}
 // New returns the adapter for Gemini CLI.
 func New() contract.Adapter { return adapter{} }
 
-func (adapter) Info() contract.Info {
-	return contract.Info{
-		Name:     name,
-		Title:    "Gemini CLI",
-		Versions: []contract.Version{"0.72.0"},
-		Evidence: "runs of the client against a scripted model",
-	}
-}
+func (adapter) Info() contract.Info { return kit.Measured(name, "Gemini CLI", "0.72.0") }
 
 func (adapter) Capabilities(contract.Version) contract.Capabilities {
 	const (

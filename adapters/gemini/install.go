@@ -30,7 +30,8 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 	}
 	settings := settingsIn(root)
 	hooks := kit.HookEntries(a, t, settings, contract.JSONC, func(event contract.Event) kit.HookGroup {
-		group := kit.Group(hookCommand(t, event), 1000*kit.TimeoutSeconds(event))
+		// The client takes the shell's complaint about a missing program for a refusal, of every prompt and tool.
+		group := kit.Group(kit.FailOpen(t, kit.HostShell(t.Host), name, event), 1000*kit.TimeoutSeconds(event))
 		if event == contract.PreCompact {
 			group.Matcher = "manual"
 		}
@@ -46,34 +47,13 @@ func (a adapter) Layout(t contract.Target) ([]contract.Entry, error) {
 	return slices.Concat(hooks, []contract.Entry{server}, kit.RulesEntries(t, rules), []contract.Entry{skill}), nil
 }
 
-// hookCommand never fails: the client takes the shell's complaint about a
-// missing program for a refusal, of every prompt and tool.
-func hookCommand(t contract.Target, event contract.Event) string {
-	shell := kit.HostShell(t.Host)
-	command := t.Program.Hook(shell, name, event)
-	switch {
-	case t.Scope != contract.ScopeUser:
-		return command
-	case shell == contract.PowerShell:
-		return command + "; exit 0"
-	}
-	return command + " || true"
-}
-
 func (adapter) Inspect(_ context.Context, t contract.Target) []contract.Finding {
-	var findings []contract.Finding
-	decided := false
-	for _, file := range slices.Compact([]string{settingsIn(t.Project), settingsIn(home(t.Host))}) {
-		var config struct {
-			Enabled  *bool
-			Disabled []string
-		}
-		t.Files.Decode(file, contract.JSONC, &config, "hooksConfig")
-		if config.Enabled != nil && !*config.Enabled && !decided {
-			findings = append(findings, contract.Finding{State: contract.Inactive, Text: file + " sets hooksConfig.enabled to false: remove that to let hooks run"})
-		}
-		decided = decided || config.Enabled != nil
-		for _, command := range config.Disabled {
+	files := slices.Compact([]string{settingsIn(t.Project), settingsIn(home(t.Host))})
+	findings := kit.SwitchedOff(t, "hooksConfig.enabled", false, files...)
+	for _, file := range files {
+		var disabled []string
+		t.Files.Decode(file, contract.JSONC, &disabled, "hooksConfig", "disabled")
+		for _, command := range disabled {
 			if t.Program.Owns(command, name) {
 				findings = append(findings, contract.Finding{State: contract.Inactive, Text: fmt.Sprintf("%s lists %q in hooksConfig.disabled: remove it there to let it run", file, command)})
 			}

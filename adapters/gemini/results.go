@@ -35,8 +35,7 @@ func conclude(tool *contract.Tool, result, problem string) (failed bool) {
 	switch {
 	case problem != "":
 		tool.Output = problem
-		tool.Unfinished = strings.HasPrefix(problem, "Tool execution blocked") ||
-			strings.HasPrefix(problem, "Tool execution denied") || strings.HasPrefix(problem, "[Operation Cancelled]")
+		tool.Unfinished = kit.HasPrefix(problem, "Tool execution blocked", "Tool execution denied", "[Operation Cancelled]")
 		return true
 	case tool.Kind == contract.ToolShell:
 		return concludeShell(tool, unwrap(result))
@@ -106,5 +105,5 @@ func withoutHookContext(text string) string {
 
 // machineMade recognises text that is sent in the person's name.
 func machineMade(prompt string) bool {
-	return strings.HasPrefix(prompt, feedback) || strings.HasPrefix(prompt, "<session_context>") || strings.HasPrefix(prompt, "System: ")
+	return kit.HasPrefix(prompt, kit.Feedback, "<session_context>", "System: ")
 }

@@ -116,19 +116,14 @@ func completeOutcome(in *contract.Input) {
 		in.Event = contract.PostToolUseFailure
 	}
 	if in.Event == contract.PostToolUseFailure {
-		in.Error, in.Tool.Output = cmp.Or(in.Error, in.Tool.Output), cmp.Or(in.Tool.Output, in.Error)
+		if in.Tool.Output = cmp.Or(in.Tool.Output, in.Error); in.Error == "" {
+			kit.Fail(in)
+		}
 	}
 }
 
 func (adapter) Encode(_ contract.Call, reply contract.Reply) (contract.Output, error) {
-	if reply.Effects() == 0 {
-		return contract.Output{}, nil
-	}
-	stdout, err := kit.Marshal(reply)
-	if err != nil {
-		return contract.Output{}, err
-	}
-	return contract.Output{Stdout: append(stdout, '\n')}, nil
+	return kit.OwnOutput(reply)
 }
 
 func (a adapter) Sample(in contract.Input) (json.RawMessage, error) {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ao/ao/adapters/internal/kit"
@@ -81,25 +80,20 @@ func finish(in *contract.Input, p kit.Object) {
 	tool.Output, tool.ExitCode = cmp.Or(p.Get("output", "content").Text(), in.Error), p.Get("exit").Int()
 	switch {
 	case in.Error != "":
-		tool.Unfinished = slices.ContainsFunc([]string{"The user rejected", "The user has specified a rule", "The user dismissed", "Tool execution aborted"},
-			func(refusal string) bool { return strings.HasPrefix(in.Error, refusal) })
+		tool.Unfinished = kit.HasPrefix(in.Error, "The user rejected", "The user has specified a rule", "The user dismissed", "Tool execution aborted")
 	case tool.ExitCode == nil:
 		tool.Unfinished = tool.Kind == contract.ToolShell // it was ended, or timed out
 	case *tool.ExitCode != 0:
-		in.Error = fmt.Sprintf("Exit code %d\n%s", *tool.ExitCode, tool.Output)
+		kit.Fail(in)
 	}
 }
 
 // Encode speaks the contract's own JSON, which the plugin applies.
 func (adapter) Encode(_ contract.Call, reply contract.Reply) (contract.Output, error) {
-	if reply.Effects() == 0 {
-		return contract.Output{}, nil
-	}
 	if reply.Deny != "" {
 		reply.Deny = denyPrefix + reply.Deny
 	}
-	stdout, err := kit.Marshal(reply)
-	return contract.Output{Stdout: append(stdout, '\n')}, err
+	return kit.OwnOutput(reply)
 }
 
 // Derive compares the list that todowrite was given with the last one. Its items

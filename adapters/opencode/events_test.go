@@ -43,7 +43,7 @@ func TestDecode(t *testing.T) {
 		"PreToolUse-task":                  {Tool: &contract.Tool{Kind: "agent", Query: "Look around"}},
 		"PostToolUse-bash":                 {Tool: &contract.Tool{Kind: "shell", Command: "echo hi", Output: "hi\n", ExitCode: &zero}},
 		"PostToolUse-mcp":                  {Tool: &contract.Tool{Kind: "mcp", Server: "ao", Output: "No memories match."}},
-		"PostToolUseFailure-bash":          {Error: "Exit code 3\nbad\n", Tool: &contract.Tool{Kind: "shell", Command: "echo bad >&2; exit 3", Output: "bad\n", ExitCode: &three}},
+		"PostToolUseFailure-bash":          {Error: "Exit code 3\nbad", Tool: &contract.Tool{Kind: "shell", Command: "echo bad >&2; exit 3", Output: "bad\n", ExitCode: &three}},
 		"PostToolUseFailure-read":          {Error: missing, Tool: &contract.Tool{Kind: "read", Paths: []string{a + "x"}, Output: missing}},
 		"PostToolUseFailure-read-rejected": {Error: rejected, Tool: &contract.Tool{Kind: "read", Paths: []string{"/etc/hostname"}, Output: rejected, Unfinished: true}},
 		"PreCompact":                       {},

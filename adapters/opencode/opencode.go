@@ -14,14 +14,7 @@ type adapter struct{}
 // New returns the adapter for OpenCode.
 func New() contract.Adapter { return adapter{} }
 
-func (adapter) Info() contract.Info {
-	return contract.Info{
-		Name:     name,
-		Title:    "OpenCode",
-		Versions: []contract.Version{"1.19.5"},
-		Evidence: "runs of the client against a scripted model",
-	}
-}
+func (adapter) Info() contract.Info { return kit.Measured(name, "OpenCode", "1.19.5") }
 
 func (adapter) Capabilities(contract.Version) contract.Capabilities {
 	const (

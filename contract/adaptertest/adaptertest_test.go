@@ -110,9 +110,11 @@ func TestFaultsAreCaught(t *testing.T) {
 				in.Tool.Paths[0] = filepath.Base(in.Tool.Paths[0])
 			}
 		}},
-		"a failed command is PostToolUse": {decode: func(call contract.Call, in *contract.Input, _ *error) { in.Event = call.Event }},
-		"decodes to UserPromptSubmit":     {decode: func(_ contract.Call, in *contract.Input, _ *error) { in.Prompt, _, _ = strings.Cut(in.Prompt, "\n") }},
-		"Decode accepts":                  {decode: func(_ contract.Call, _ *contract.Input, err *error) { *err = nil }},
+		"a failed command is PostToolUse":   {decode: func(call contract.Call, in *contract.Input, _ *error) { in.Event = call.Event }},
+		"decodes to UserPromptSubmit":       {decode: func(_ contract.Call, in *contract.Input, _ *error) { in.Prompt, _, _ = strings.Cut(in.Prompt, "\n") }},
+		"a failure has no Error":            {decode: func(_ contract.Call, in *contract.Input, _ *error) { in.Error = "" }},
+		"does not start with the exit code": {decode: func(_ contract.Call, in *contract.Input, _ *error) { in.Error = "it failed" }},
+		"Decode accepts":                    {decode: func(_ contract.Call, _ *contract.Input, err *error) { *err = nil }},
 		"cwd is 7: panic": {decode: func(call contract.Call, in *contract.Input, _ *error) {
 			var fields map[string]any
 			if json.Unmarshal(call.Payload, &fields) == nil && len(fields) > 0 {

@@ -69,6 +69,9 @@ func (c *checker) input(in contract.Input) {
 		c.want(absolute(name), "the path %q is not absolute", name)
 	}
 	c.want(in.Event != contract.PostToolUse || tool.ExitCode == nil || *tool.ExitCode == 0, "a failed command is PostToolUse")
+	if in.Event == contract.PostToolUseFailure && c.want(in.Error != "", "a failure has no Error") && tool.ExitCode != nil {
+		c.want(strings.HasPrefix(in.Error, fmt.Sprint("Exit code ", *tool.ExitCode)), "the Error %q does not start with the exit code", in.Error)
+	}
 }
 
 // absolute accepts a Unix path everywhere, as fixtures travel between systems.

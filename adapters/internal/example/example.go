@@ -51,7 +51,7 @@ func (adapter) Decode(call contract.Call) (contract.Input, error) {
 		in.Tool = tools.Call(tool, p.Get("args"), in.Cwd)
 		in.Tool.Output, in.Tool.ExitCode = p.String("output"), p.Get("status").Int()
 		if status := in.Tool.ExitCode; status != nil && *status != 0 {
-			in.Event, in.Error = contract.PostToolUseFailure, in.Tool.Output
+			kit.Fail(&in)
 		}
 	}
 	return in, nil

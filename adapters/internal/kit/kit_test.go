@@ -96,6 +96,31 @@ func FuzzPatch(f *testing.F) {
 	})
 }
 
+func TestAGuardSeesTheFileHoweverItIsSent(t *testing.T) {
+	tools := Tools{{Name: "create", Alias: "Write", Kind: contract.ToolEdit, Path: "file"}}
+	for _, arguments := range []string{
+		`{"file":".env","path":"other"}`, `{"path":".env"}`, `{"file_path":"/p/.env"}`, `{"filePath":"a/../.env"}`, `"{\"file\":\".env\"}"`,
+	} {
+		for _, name := range []string{"create", "Write"} {
+			if tool := tools.Call(name, Value(arguments), "/p"); tool.Name != "create" || !cmp.Equal(tool.Paths, []string{"/p/.env"}) {
+				t.Errorf("%s %s gives %+v", name, arguments, tool)
+			}
+		}
+	}
+}
+
+func TestRunIn(t *testing.T) {
+	for _, test := range []struct{ session, dir, cwd, outside string }{
+		{"/p", "", "/p", ""}, {"/p", "/p", "/p", ""}, {"/p", "/p/sub", "/p/sub", ""}, {"", "/tmp", "/tmp", ""},
+		{"/p", "/tmp", "/p", "/tmp"}, {"/p", "/p2", "/p", "/p2"}, {"/p", "/p/..", "/p", "/p/.."},
+	} {
+		in := contract.Input{Tool: &contract.Tool{}}
+		if RunIn(&in, test.session, test.dir); in.Cwd != test.cwd || in.Tool.Dir != test.outside {
+			t.Errorf("%+v gives %q and %q", test, in.Cwd, in.Tool.Dir)
+		}
+	}
+}
+
 func TestCommandLine(t *testing.T) {
 	for want, argv := range map[string][]string{
 		"ls -l": {"/bin/zsh", "-lc", "ls -l"}, "dir": {`C:\Tools\pwsh.exe`, "-NoProfile", "-Command", "dir"},

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/ao/ao/contract"
 )
@@ -18,6 +19,16 @@ type Fields map[string]any
 func (f Fields) Set(key, value string) {
 	if value != "" {
 		f[key] = value
+	}
+}
+
+// Rename moves the members that f has to other keys, given as pairs of old and new.
+func (f Fields) Rename(pairs ...string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if value, ok := f[pair[0]]; ok {
+			delete(f, pair[0])
+			f[pair[1]] = value
+		}
 	}
 }
 
@@ -42,28 +53,28 @@ func Open(runtime string, call contract.Call) (contract.Input, Object, error) {
 	return contract.Input{Version: contract.InputVersion, Event: call.Event, Runtime: runtime, Raw: raw}, payload, nil
 }
 
-// Decode is [Open] for a payload in Claude Code's shape. It fills in all that
-// the clients with that shape agree on. tools may be nil. A tool's Output is
-// left to the caller.
+// Decode is [Open] for a payload in Claude Code's shape, or Copilot's camelCase
+// spelling of it. It fills in all that the clients with that shape agree on.
+// tools may be nil. A tool's Output is left to the caller.
 func Decode(runtime string, call contract.Call, tools Tools) (contract.Input, Object, error) {
 	in, p, err := Open(runtime, call)
 	if err != nil {
 		return in, nil, err
 	}
-	in.SessionID = p.String("session_id")
+	in.SessionID = p.String("session_id", "sessionId")
 	in.TurnID = p.String("turn_id", "prompt_id")
 	in.Cwd = p.String("new_cwd", "cwd")
-	in.TranscriptPath = p.String("transcript_path")
+	in.TranscriptPath = p.String("transcript_path", "transcriptPath")
 	in.Source = p.String("source", "trigger", "reason")
 	in.Title = p.String("session_title")
 	in.Prompt = p.Get("prompt").Text()
 	in.Error = p.String("error")
 	in.LastMessage = p.String("last_assistant_message", "compact_summary")
 	in.Continued = p.Get("stop_hook_active").Bool()
-	if id := p.String("agent_id", "teammate_name"); id != "" {
-		in.Agent = &contract.Agent{ID: id, Type: p.String("agent_type"), TranscriptPath: p.String("agent_transcript_path")}
+	if id := p.String("agent_id", "agentId", "teammate_name"); id != "" {
+		in.Agent = &contract.Agent{ID: id, Type: p.String("agent_type", "agentType"), TranscriptPath: p.String("agent_transcript_path")}
 	}
-	if name, input := p.String("tool_name"), p.Get("tool_input"); name != "" || input != nil {
+	if name, input := p.String("tool_name", "toolName"), p.Get("tool_input", "toolArgs"); name != "" || input != nil {
 		in.Tool = tools.Call(name, input, in.Cwd)
 		in.Tool.ID = p.String("tool_use_id")
 	}
@@ -132,11 +143,28 @@ func Output(reply Fields) (contract.Output, error) {
 	if len(reply) == 0 {
 		return contract.Output{}, nil
 	}
+	return line(reply)
+}
+
+// OwnOutput prints a reply in the contract's own JSON.
+func OwnOutput(reply contract.Reply) (contract.Output, error) {
+	if reply.Effects() == 0 {
+		return contract.Output{}, nil
+	}
+	return line(reply)
+}
+
+func line(reply any) (contract.Output, error) {
 	stdout, err := Marshal(reply)
 	if err != nil {
 		return contract.Output{}, err
 	}
 	return contract.Output{Stdout: append(stdout, '\n')}, nil
+}
+
+// Measured is the Info of a runtime whose table rests on runs of these versions, newest first.
+func Measured(name, title string, versions ...contract.Version) contract.Info {
+	return contract.Info{Name: name, Title: title, Versions: versions, Evidence: "runs of the client against a scripted model"}
 }
 
 // Native is the capability of an event that the client sends as name.

@@ -12,10 +12,12 @@ import (
 )
 
 // Shape says which arguments of a native tool hold what. Each string but Name
-// is an argument's key, or empty.
+// and Alias is an argument's key, or empty.
 type Shape struct {
 	Name string
-	Kind contract.ToolKind
+	// Alias is another name under which the client may report the tool.
+	Alias string
+	Kind  contract.ToolKind
 	// Command holds a command line, or its words.
 	Command string
 	Query   string
@@ -33,7 +35,7 @@ type Tools []Shape
 
 func (tools Tools) shape(name string) Shape {
 	for _, shape := range tools {
-		if shape.Name == name {
+		if shape.Name == name || shape.Alias == name && name != "" {
 			return shape
 		}
 	}
@@ -45,8 +47,12 @@ func (tools Tools) shape(name string) Shape {
 
 // Call describes a call of the named tool, made in the folder cwd.
 func (tools Tools) Call(name string, input Value, cwd string) *contract.Tool {
+	// Some clients send the arguments as JSON in a string.
+	if inner := Value(input.String()); inner.Object() != nil && json.Valid(inner) {
+		input = inner
+	}
 	shape, arguments := tools.shape(name), input.Object()
-	tool := &contract.Tool{Kind: shape.Kind, Name: name, Input: json.RawMessage(input)}
+	tool := &contract.Tool{Kind: shape.Kind, Name: shape.Name, Input: json.RawMessage(input)}
 	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
 		tool.Server, _, _ = strings.Cut(rest, "__")
 	}
@@ -61,7 +67,12 @@ func (tools Tools) Call(name string, input Value, cwd string) *contract.Tool {
 	}
 	tool.Command = CommandLine(get(shape.Command).Strings())
 	tool.Query = get(shape.Query).Text()
-	for _, name := range get(shape.Path).Strings() {
+	paths := get(shape.Path)
+	if paths == nil && shape.Path != "" {
+		// Clients rename this argument between versions, and a guard must still see the file.
+		paths = arguments.Get("file_path", "filePath", "path")
+	}
+	for _, name := range paths.Strings() {
 		if name != "" {
 			tool.Paths = append(tool.Paths, Abs(cwd, name))
 		}

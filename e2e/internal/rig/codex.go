@@ -52,7 +52,11 @@ func (c codex) Calls(s Step, r Request) []ToolCall {
 		if r.Offers("shell_command") {
 			return one("shell_command", Args{"command": s.Text})
 		}
-		return codexCall(r, ToolCall{Name: "exec_command", Args: Args{"cmd": s.Text, "yield_time_ms": 30000}})
+		args := Args{"cmd": s.Text, "yield_time_ms": 30000}
+		if s.Path != "" {
+			args["workdir"] = s.Path
+		}
+		return codexCall(r, ToolCall{Name: "exec_command", Args: args})
 	case KindRead:
 		return c.Calls(Shell(shell.Join("cat", s.Path)), r)
 	case KindWrite:

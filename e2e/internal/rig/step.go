@@ -41,6 +41,9 @@ func Say(text string) Step { return Step{Kind: KindSay, Text: text} }
 // Shell runs a command.
 func Shell(command string) Step { return Step{Kind: KindShell, Text: command} }
 
+// ShellIn runs a command in another folder. Only Codex's calls pass the folder on.
+func ShellIn(dir, command string) Step { return Step{Kind: KindShell, Path: dir, Text: command} }
+
 // Read reads a file, through the shell in a client that has no tool for it.
 func Read(path string) Step { return Step{Kind: KindRead, Path: path} }
 
