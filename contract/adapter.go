@@ -7,7 +7,8 @@ import (
 
 // Adapter translates between one runtime and the contract. It may read files
 // but writes none. Further abilities are optional interfaces: [Installer],
-// [Deriver], [Claimer], [TranscriptReader], [TaskLister] and [Notebook].
+// [Deriver], [Claimer], [Dialect], [Borrower], [TranscriptReader], [TaskLister]
+// and [Notebook].
 type Adapter interface {
 	Info() Info
 	// Capabilities describes the given version of the client.
@@ -42,7 +43,7 @@ type Call struct {
 	Runtime string
 	Event   Event
 	Payload json.RawMessage
-	// Getenv reads the environment that the client gave the hook.
+	// Getenv reads the environment that the client gave the hook. ao always sets it.
 	Getenv func(string) string
 }
 

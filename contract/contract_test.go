@@ -37,6 +37,20 @@ func TestEachEffectIsOneFieldOfReply(t *testing.T) {
 	}
 }
 
+func TestEffectsSurviveJSON(t *testing.T) {
+	for want := range CanReloadSkills << 1 {
+		got := CanDeny
+		data, _ := json.Marshal(want)
+		if err := json.Unmarshal(data, &got); err != nil || got != want {
+			t.Fatalf("%s reads as %v, %v", data, got.Names(), err)
+		}
+	}
+	var later Effects
+	if err := json.Unmarshal([]byte(`["deny","not yet known"]`), &later); err != nil || later != CanDeny {
+		t.Errorf("a later release's list reads as %v, %v", later.Names(), err)
+	}
+}
+
 func TestEvents(t *testing.T) {
 	native := NativeEvent("claude", "Notification")
 	if runtime, name := native.Split(); runtime != "claude" || name != "Notification" || native.Canonical() {

@@ -1,6 +1,12 @@
 // Package contract is the runtime-neutral vocabulary of ao: the lifecycle
 // events, what a hook receives and may answer, and what an adapter for a
 // coding agent provides. It depends on the standard library alone.
+//
+// The package grows without breaking its users. An interface that adapters
+// implement never gains a method: a new ability is a new optional interface.
+// Structs may gain fields, so write their literals with keys and do not compare
+// them with ==. Sets of constants may gain members. [Program] and [Files], which
+// only ao implements, may gain methods.
 package contract
 
 import (

@@ -1,6 +1,9 @@
 package contract
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // Reply is a hook's answer. The zero Reply changes nothing. There is no way to
 // say "allow": permission stays with the runtime and its user.
@@ -26,7 +29,7 @@ type Reply struct {
 }
 
 // Effects is a set of the things that a [Reply] can do, one for each field.
-type Effects uint16
+type Effects uint32
 
 // The effects.
 const (
@@ -41,13 +44,16 @@ const (
 	CanReloadSkills
 )
 
+// effectNames is in the order of the bits.
+var effectNames = [...]string{"context", "message", "deny", "continue", "input", "env", "title", "watch", "reload_skills"}
+
 // Has reports whether e includes all of want.
 func (e Effects) Has(want Effects) bool { return e&want == want }
 
 // Names returns the JSON names of the Reply fields in e.
 func (e Effects) Names() []string {
 	names := []string{}
-	for i, name := range [...]string{"context", "message", "deny", "continue", "input", "env", "title", "watch", "reload_skills"} {
+	for i, name := range effectNames {
 		if e.Has(1 << i) {
 			names = append(names, name)
 		}
@@ -57,6 +63,21 @@ func (e Effects) Names() []string {
 
 // MarshalJSON writes e as the list of its [Effects.Names].
 func (e Effects) MarshalJSON() ([]byte, error) { return json.Marshal(e.Names()) }
+
+// UnmarshalJSON reads a list of names, passing over those of a later release.
+func (e *Effects) UnmarshalJSON(data []byte) error {
+	var names []string
+	if err := json.Unmarshal(data, &names); err != nil {
+		return err
+	}
+	*e = 0
+	for i, name := range effectNames {
+		if slices.Contains(names, name) {
+			*e |= 1 << i
+		}
+	}
+	return nil
+}
 
 // Effects returns what r asks for. It is zero for a reply that changes nothing.
 func (r Reply) Effects() Effects {
