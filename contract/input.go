@@ -101,6 +101,9 @@ type Tool struct {
 	// Unfinished marks a call that neither passed nor failed: it was
 	// interrupted, refused by the person or a hook, or is still running.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Repeated marks the outcome of a call that has already had a PostToolUse,
+	// as Unfinished.
+	Repeated bool `json:"repeated,omitempty"`
 }
 
 // Change is one replacement in a file. Old is empty when a whole file is

@@ -117,6 +117,7 @@ func (p *place) catchUp(in *contract.Input, known bool) (events []contract.Input
 		case slices.Contains(p.Awaited, tool.ID):
 			p.Awaited = slices.DeleteFunc(p.Awaited, func(id string) bool { return id == tool.ID })
 			if !tool.Unfinished {
+				tool.Repeated = true
 				events = append(events, derive(*in, contract.PostToolUse, step))
 			}
 		case in.Tool != nil && tool.ID == in.Tool.ID && tool.Kind == contract.ToolShell && in.Event == contract.PostToolUse:

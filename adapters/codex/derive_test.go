@@ -82,10 +82,10 @@ func TestDeriveAtTheNextEvent(t *testing.T) {
 	s.write(callLine("1", "exec_command", `{"cmd":"make"}`))
 	s.hook(contract.PostToolUse, "1", `PostToolUse shell make unfinished "tail"`)
 	s.write(outputLine("1", "Process exited with code 3\nOutput:\nno"), callLine("2", "exec_command", `{"cmd":"make"}`))
-	s.hook(contract.PreToolUse, "2", `PostToolUseFailure shell make exit 3 "no"`, "PreToolUse shell make")
+	s.hook(contract.PreToolUse, "2", `PostToolUseFailure shell make exit 3 repeated "no"`, "PreToolUse shell make")
 	s.hook(contract.PostToolUse, "2", `PostToolUse shell make unfinished "tail"`)
 	s.write(outputLine("2", "Process exited with code 0\nOutput:\nyes"))
-	s.hook(contract.Stop, "", `PostToolUse shell make exit 0 "yes"`, "Stop")
+	s.hook(contract.Stop, "", `PostToolUse shell make exit 0 repeated "yes"`, "Stop")
 	s.hook(contract.SessionEnd, "", "SessionEnd")
 }
 

@@ -57,6 +57,9 @@ func Tool(tool *contract.Tool) string {
 	if tool.Unfinished {
 		words = append(words, "unfinished")
 	}
+	if tool.Repeated {
+		words = append(words, "repeated")
+	}
 	if tool.Output != "" {
 		words = append(words, fmt.Sprintf("%q", tool.Output))
 	}
