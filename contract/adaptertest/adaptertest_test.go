@@ -95,6 +95,12 @@ func TestASoundAdapterPasses(t *testing.T) {
 	}
 }
 
+func TestAClientNeedsRecordedPayloads(t *testing.T) {
+	if err := adaptertest.Check(gemini.New(), adaptertest.Fixtures{}); err == nil || !strings.Contains(err.Error(), "Fixtures.Payloads is empty") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFaultsAreCaught(t *testing.T) {
 	type table = map[contract.Event]contract.Capability
 	for want, adapter := range map[string]faulty{

@@ -18,6 +18,8 @@ const awkward = "it's \"<b>\" & \\ $HOME\nnaïve 日本語"
 
 func (c *checker) payloads(pattern string) {
 	if pattern == "" {
+		_, hasClient := c.adapter.(contract.Installer)
+		c.want(!hasClient, "Fixtures.Payloads is empty, though the runtime has a client")
 		return
 	}
 	table, covered := c.adapter.Capabilities(""), map[contract.Event]bool{}

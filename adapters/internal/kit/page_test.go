@@ -1,4 +1,4 @@
-package example
+package kit
 
 import (
 	"os"
@@ -16,7 +16,7 @@ func TestThePageShowsThisCode(t *testing.T) {
 	}
 	page := read("../../../docs/adding-an-adapter.md")
 	for _, file := range []string{"example.go", "conformance_test.go"} {
-		if !strings.Contains(page, "```go\n"+read(file)+"```\n") {
+		if !strings.Contains(page, "```go\n"+read("../example/"+file)+"```\n") {
 			t.Errorf("docs/adding-an-adapter.md does not hold %s as it is now: paste it in", file)
 		}
 	}
