@@ -18,40 +18,21 @@ import (
 	"unicode/utf8"
 )
 
-// Format edits documents of one kind. No method changes its arguments.
-type Format interface {
-	// Decode returns the document as nested map[string]any, []any, string,
-	// bool, json.Number and nil. A blank source is an empty map.
-	Decode(src []byte) (map[string]any, error)
-	// Set creates or replaces the value at path, creating missing parents after
-	// what is there. If the value is already equal, it returns src.
-	Set(src []byte, path []string, value json.RawMessage) ([]byte, error)
-	// Append adds an element at the end of the array at path, creating the
-	// array and its parents if they are missing. Only JSON supports it.
-	Append(src []byte, path []string, value json.RawMessage) ([]byte, error)
-	// Remove deletes the member or element at path, if there is one, and the
-	// parents that this leaves empty unless original has them. It undoes Set and
-	// Append. original is the document before any edit; nil if unknown or new.
-	Remove(src []byte, path []string, original []byte) ([]byte, error)
-	// Restore gives path the value it has in original, spelled as it is there.
-	// If original lacks it, Restore is Remove.
-	Restore(src []byte, path []string, original []byte) ([]byte, error)
-	// Rename changes the last key of path in place. An absent path is left
-	// alone; a key that is already taken is an error.
-	Rename(src []byte, path []string, key string) ([]byte, error)
-}
+// Format edits documents of one kind: it is [JSON], [TOML] or [Markdown]. No
+// method changes its arguments.
+type Format struct{ syntax syntax }
 
 var (
 	// JSON allows comments and trailing commas. The root is an object, and the
 	// last of duplicate keys counts.
-	JSON Format = format{jsonSyntax{}}
+	JSON = Format{jsonSyntax{}}
 	// TOML writes an object as a [table] and objects within it as inline
 	// tables. Dates, times, inf and nan decode as strings.
-	TOML Format = format{tomlSyntax{}}
+	TOML = Format{tomlSyntax{}}
 	// Markdown edits the blocks between the lines <!-- ao:begin NAME --> and
 	// <!-- ao:end NAME -->. A path is one name and a value is a string: the
 	// body, with LF line ends and no final newline.
-	Markdown Format = format{markdownSyntax{}}
+	Markdown = Format{markdownSyntax{}}
 )
 
 // SyntaxError says where a document cannot be read. Line and Column count from
@@ -97,9 +78,7 @@ type document struct {
 	values map[string]any
 }
 
-type format struct{ syntax syntax }
-
-func (f format) read(src []byte) (*document, error) {
+func (f Format) read(src []byte) (*document, error) {
 	text := strings.TrimPrefix(string(src), bom)
 	if head := text[:min(2, len(text))]; head == "\xff\xfe" || head == "\xfe\xff" || strings.Contains(head, "\x00") {
 		return nil, errorAt(text, 0, "the file is UTF-16; save it as UTF-8")
@@ -109,7 +88,7 @@ func (f format) read(src []byte) (*document, error) {
 }
 
 // change runs an edit and checks that only the touched paths differ after it.
-func (f format) change(src []byte, edit func(*document) (string, error), touched ...[]string) ([]byte, error) {
+func (f Format) change(src []byte, edit func(*document) (string, error), touched ...[]string) ([]byte, error) {
 	path := touched[0]
 	if len(path) == 0 || len(path) > maxDepth {
 		return nil, fmt.Errorf("a path has 1 to %d keys, not %d", maxDepth, len(path))
@@ -140,7 +119,9 @@ func (f format) change(src []byte, edit func(*document) (string, error), touched
 	return []byte(string(src[:len(src)-len(before.text)]) + text), nil
 }
 
-func (f format) Decode(src []byte) (map[string]any, error) {
+// Decode returns the document as nested map[string]any, []any, string,
+// bool, json.Number and nil. A blank source is an empty map.
+func (f Format) Decode(src []byte) (map[string]any, error) {
 	d, err := f.read(src)
 	if err != nil {
 		return nil, err
@@ -148,7 +129,9 @@ func (f format) Decode(src []byte) (map[string]any, error) {
 	return d.values, nil
 }
 
-func (f format) Set(src []byte, path []string, value json.RawMessage) ([]byte, error) {
+// Set creates or replaces the value at path, creating missing parents after
+// what is there. If the value is already equal, it returns src.
+func (f Format) Set(src []byte, path []string, value json.RawMessage) ([]byte, error) {
 	return f.change(src, func(d *document) (string, error) {
 		want, err := decodeValue(value)
 		if err != nil {
@@ -164,7 +147,9 @@ func (f format) Set(src []byte, path []string, value json.RawMessage) ([]byte, e
 	}, path)
 }
 
-func (f format) Append(src []byte, path []string, value json.RawMessage) ([]byte, error) {
+// Append adds an element at the end of the array at path, creating the
+// array and its parents if they are missing. Only JSON supports it.
+func (f Format) Append(src []byte, path []string, value json.RawMessage) ([]byte, error) {
 	return f.change(src, func(d *document) (string, error) {
 		if f != JSON {
 			return "", errors.New("only JSON arrays can be appended to")
@@ -186,7 +171,10 @@ func (f format) Append(src []byte, path []string, value json.RawMessage) ([]byte
 	}, path)
 }
 
-func (f format) Remove(src []byte, path []string, original []byte) ([]byte, error) {
+// Remove deletes the member or element at path, if there is one, and the
+// parents that this leaves empty unless original has them. It undoes Set and
+// Append. original is the document before any edit; nil if unknown or new.
+func (f Format) Remove(src []byte, path []string, original []byte) ([]byte, error) {
 	return f.change(src, func(d *document) (string, error) {
 		if _, ok := lookup(d.values, path); !ok {
 			return d.text, nil
@@ -200,7 +188,9 @@ func (f format) Remove(src []byte, path []string, original []byte) ([]byte, erro
 	}, path)
 }
 
-func (f format) Restore(src []byte, path []string, original []byte) ([]byte, error) {
+// Restore gives path the value it has in original, spelled as it is there.
+// If original lacks it, Restore is Remove.
+func (f Format) Restore(src []byte, path []string, original []byte) ([]byte, error) {
 	was, err := f.read(original)
 	if err != nil {
 		return nil, fmt.Errorf("cannot restore %s: the original is invalid (%s)", dotted(path), err.Error())
@@ -216,7 +206,9 @@ func (f format) Restore(src []byte, path []string, original []byte) ([]byte, err
 	}, path)
 }
 
-func (f format) Rename(src []byte, path []string, key string) ([]byte, error) {
+// Rename changes the last key of path in place. An absent path is left
+// alone; a key that is already taken is an error.
+func (f Format) Rename(src []byte, path []string, key string) ([]byte, error) {
 	parent := path[:max(0, len(path)-1)]
 	target := append(slices.Clip(parent), key)
 	return f.change(src, func(d *document) (string, error) {

@@ -129,18 +129,24 @@ func rooted(src string) string {
 	return terminated(src) + "{}" + newline(src)
 }
 
-func parseHuJSON(src string) (hujson.Value, error) {
-	// hujson recurses without a limit.
+func checkDepth(src string) error {
 	depth := 0
 	for at := range jsonPunctuation(src) {
 		switch src[at] {
 		case '{', '[':
 			if depth++; depth > maxDepth {
-				return hujson.Value{}, errorAt(src, at, tooDeep)
+				return errorAt(src, at, tooDeep)
 			}
 		case '}', ']':
 			depth--
 		}
+	}
+	return nil
+}
+
+func parseHuJSON(src string) (hujson.Value, error) {
+	if err := checkDepth(src); err != nil { // hujson recurses without a limit
+		return hujson.Value{}, err
 	}
 	// The added newline ends a comment on the last line.
 	v, err := hujson.Parse([]byte(src + "\n"))
@@ -169,6 +175,12 @@ func parseJSON(src string) (*node, error) {
 }
 
 func (jsonSyntax) decode(src string) (map[string]any, error) {
+	// Most files are standard JSON, which needs no syntax tree.
+	if root, err := decodeValue([]byte(src)); err == nil {
+		if values, ok := root.(map[string]any); ok && checkDepth(src) == nil {
+			return values, nil
+		}
+	}
 	v, err := parseHuJSON(rooted(src))
 	if err != nil {
 		return nil, err
