@@ -49,7 +49,7 @@ func hookWith(t *testing.T, home, run, runtime string, event contract.Event, pay
 		t.Fatal(err)
 	}
 	env := machine.Env{Vars: []string{"HOME=" + home, "AO_HOME=" + home, "PATH=/usr/bin:/bin"}, Dir: home, Now: time.Now}
-	dispatcher := dispatch.Dispatcher{Adapters: adapters(), Handlers: userhook.Load(env, adapters(), home).Handlers, Dir: home}
+	dispatcher := dispatch.Dispatcher{Adapters: adapters(), Handlers: userhook.Load(userhook.Env(env), adapters(), home).Handlers, Dir: home}
 	return dispatcher.Dispatch(t.Context(), "", contract.Call{Runtime: runtime, Event: event, Payload: payload}).Stdout
 }
 

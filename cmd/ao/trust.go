@@ -10,7 +10,9 @@ import (
 )
 
 // userHooks loads the hooks that apply in dir.
-func (a *app) userHooks(dir string) *userhook.Set { return userhook.Load(a.env, adapters(), dir) }
+func (a *app) userHooks(dir string) *userhook.Set {
+	return userhook.Load(userhook.Env(a.env), adapters(), dir)
+}
 
 func (a *app) trustCommand() *cobra.Command {
 	var yes, revoke bool

@@ -7,22 +7,7 @@ import (
 	"github.com/ao/ao/contract"
 )
 
-// Events returns the events that must be installed on a runtime for the hooks
-// to run there, native ones beyond the 16 included.
-func (s *Set) Events(capabilities contract.Capabilities) []contract.Event {
-	var events []contract.Event
-	for _, hook := range s.Hooks {
-		for _, event := range hook.Events {
-			for _, carrier := range carriers(capabilities, event) {
-				if !slices.Contains(events, carrier) {
-					events = append(events, carrier)
-				}
-			}
-		}
-	}
-	return events
-}
-
+// carriers returns the events that must be installed for a hook to run at event.
 func carriers(capabilities contract.Capabilities, event contract.Event) []contract.Event {
 	switch capability := capabilities.Of(event); capability.Support {
 	case contract.Native:
@@ -50,7 +35,7 @@ func (s *Set) Gaps(runtime string, capabilities contract.Capabilities, installed
 				gaps = append(gaps, fmt.Sprintf("hook %q never runs at %s: %s does not have that event", hook.Name, event, runtime))
 			case missing >= 0:
 				gaps = append(gaps, fmt.Sprintf("hook %q needs %s, which is not installed: run \"ao hooks install --runtime %s\"", hook.Name, needed[missing], runtime))
-			case !capability.Can.Has(hook.Needs(event) &^ contract.CanContext):
+			case !capability.Can.Has(hook.needs(event) &^ contract.CanContext):
 				gaps = append(gaps, fmt.Sprintf("hook %q denies at %s, which %s cannot enforce: the model only gets the reason as context", hook.Name, event, runtime))
 			}
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/ao/ao/contract"
 )
 
-// DefaultTimeout is how long a hook's program may run unless it sets `timeout`.
-const DefaultTimeout = 30 * time.Second
+// defaultTimeout is how long a hook's program may run unless it sets `timeout`.
+const defaultTimeout = 30 * time.Second
 
 // Hook is one [[hook]] table.
 type Hook struct {
@@ -40,9 +40,9 @@ type Hook struct {
 // Runs reports whether the hook starts a program.
 func (h *Hook) Runs() bool { return h.script != "" || len(h.argv) > 0 }
 
-// Needs returns the effects that the hook is known to ask for at one of its
+// needs returns the effects that the hook is known to ask for at one of its
 // events. What a program will answer is not known.
-func (h *Hook) Needs(event contract.Event) contract.Effects {
+func (h *Hook) needs(event contract.Event) contract.Effects {
 	needs := h.reply.Effects()
 	if h.failClosed {
 		needs |= contract.CanDeny

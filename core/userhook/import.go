@@ -192,8 +192,8 @@ func (a Addition) apply() error {
 	if bytes.Contains(a.before, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	if len(a.before)+len(text) > MaxFile {
-		return fmt.Errorf("it would grow past the limit of %d MiB", MaxFile>>20)
+	if len(a.before)+len(text) > maxFile {
+		return fmt.Errorf("it would grow past the limit of %d MiB", maxFile>>20)
 	}
 	if err := os.MkdirAll(filepath.Dir(a.File), 0o755); err != nil {
 		return err

@@ -46,7 +46,7 @@ func (w world) write(name, text string) {
 	}
 }
 
-func (w world) load() *Set { return Load(w.env, testAdapters(), w.env.Dir) }
+func (w world) load() *Set { return Load(Env(w.env), testAdapters(), w.env.Dir) }
 
 func (w world) trust() {
 	if err := w.load().Grant(); err != nil {
@@ -216,9 +216,6 @@ func TestGaps(t *testing.T) {
 	w := newWorld(t)
 	w.write(userFile, "[[hook]]\nname = 'h'\ndeny = 'no'\non = ['Stop', 'PreToolUse', 'PostToolUseFailure', 'TeammateIdle', 'claude:Setup', 'codex:Interrupt']")
 	set, capabilities := w.load(), testAdapters()[1].Capabilities("")
-	if diff := cmp.Diff([]contract.Event{contract.Stop, contract.PreToolUse, contract.PostToolUse, "codex:Interrupt"}, set.Events(capabilities)); diff != "" {
-		t.Error(diff)
-	}
 	gaps := set.Gaps("codex", capabilities, []contract.Event{contract.Stop, contract.PostToolUse})
 	want := []string{"needs PreToolUse", "PostToolUseFailure, which codex cannot enforce", "never runs at TeammateIdle", "needs codex:Interrupt"}
 	if !slices.EqualFunc(gaps, want, strings.Contains) {

@@ -7,14 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/project"
 )
 
-// MaxFile is the size in bytes of the largest hooks file that is read.
-const MaxFile = 1 << 20
+// maxFile is the size in bytes of the largest hooks file that is read.
+const maxFile = 1 << 20
 
 // Set is the hooks that apply in one folder.
 type Set struct {
@@ -36,9 +37,21 @@ type Set struct {
 	projectData []byte
 }
 
+// Env is the surroundings in which hooks are found and run.
+type Env struct {
+	// Vars is the environment as NAME=value; a later entry wins.
+	Vars []string
+	// Dir is the working folder.
+	Dir string
+	// OS is a value of GOOS.
+	OS  string
+	Now func() time.Time
+}
+
 // Load reads the user's hooks and those of the project that holds dir. It does
 // not fail: what is wrong goes into Problems.
-func Load(env machine.Env, adapters []contract.Adapter, dir string) *Set {
+func Load(surroundings Env, adapters []contract.Adapter, dir string) *Set {
+	env := machine.Env(surroundings)
 	s := &Set{
 		UserFile: filepath.Join(env.ConfigDir(), "hooks.toml"), Trust: NoFile, Hooks: []*Hook{}, Problems: []Problem{},
 		env: env, adapters: adapters, workTree: project.Root(env.Abs(dir)),
@@ -99,8 +112,8 @@ func readFile(path string) ([]byte, error) {
 		return nil, errors.Unwrap(err)
 	case !info.Mode().IsRegular():
 		return nil, errors.New("not a regular file")
-	case info.Size() > MaxFile:
-		return nil, fmt.Errorf("over the limit of %d MiB; move long scripts to files of their own", MaxFile>>20)
+	case info.Size() > maxFile:
+		return nil, fmt.Errorf("over the limit of %d MiB; move long scripts to files of their own", maxFile>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
