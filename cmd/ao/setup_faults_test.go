@@ -96,9 +96,8 @@ func TestSetupKilledAtRandom(t *testing.T) {
 	trees[setupLine] = h.tree()
 	random, lines, interrupted := rand.New(rand.NewPCG(1, 2)), []string{removeLine, setupLine}, 0
 	journal := filepath.Join(h.dir, "..", "own", "install", "journal.json")
-	for round := 0; round < 12 || interrupted == 0 && round < 100; round++ {
-		h.run(lines[(round+1)%2])
-		cmd, exited := h.command(lines[round%2]), make(chan struct{})
+	for round, state := 0, 1; round < 12 || interrupted == 0 && round < 100; round++ {
+		cmd, exited := h.command(lines[1-state]), make(chan struct{})
 		h.must(cmd.Start())
 		go func() { _ = cmd.Wait(); close(exited) }()
 		// The moment is random within the writing, which begins with the journal.
@@ -106,7 +105,7 @@ func TestSetupKilledAtRandom(t *testing.T) {
 			select {
 			case <-exited:
 				writing = true
-			case <-time.After(100 * time.Microsecond):
+			case <-time.After(500 * time.Microsecond):
 				_, err := os.Stat(journal)
 				writing = err == nil
 			}
@@ -122,9 +121,9 @@ func TestSetupKilledAtRandom(t *testing.T) {
 				t.Fatalf("%s is neither old nor new:\n%s", path, content)
 			}
 		}
-		next := lines[random.IntN(2)]
-		h.run(next)
-		h.want(trees[next])
+		state = random.IntN(2)
+		h.run(lines[state])
+		h.want(trees[lines[state]])
 	}
 	if interrupted == 0 {
 		t.Error("no run was caught while writing")

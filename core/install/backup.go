@@ -40,7 +40,9 @@ type Backup struct {
 func (e *Engine) backupDir() string { return filepath.Join(e.StateDir, "backups") }
 
 // Backups lists the backups, oldest first.
-func (e *Engine) Backups() ([]Backup, error) {
+func (e *Engine) Backups() ([]Backup, error) { return e.backupsTagged("") }
+
+func (e *Engine) backupsTagged(tag string) ([]Backup, error) {
 	entries, err := os.ReadDir(e.backupDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -49,7 +51,7 @@ func (e *Engine) Backups() ([]Backup, error) {
 	for _, entry := range entries {
 		id, isCopy := strings.CutSuffix(entry.Name(), copySuffix)
 		when, timeErr := time.Parse(backupTime, id[:min(len(id), len(backupTime))])
-		if !isCopy || timeErr != nil {
+		if !isCopy || timeErr != nil || !strings.HasSuffix(id, tag) {
 			continue
 		}
 		if file, err := os.ReadFile(filepath.Join(e.backupDir(), id+pathSuffix)); err == nil {
@@ -59,8 +61,14 @@ func (e *Engine) Backups() ([]Backup, error) {
 	return backups, nil
 }
 
+// backupTag ends the ids of a file's backups.
+func backupTag(path string) string {
+	hash := sha256.Sum256([]byte(path))
+	return "-" + hex.EncodeToString(hash[:3])
+}
+
 func (e *Engine) backupsOf(path string) []Backup {
-	backups, _ := e.Backups() // writing to an unreadable folder will fail by itself
+	backups, _ := e.backupsTagged(backupTag(path)) // writing to an unreadable folder will fail by itself
 	return slices.DeleteFunc(backups, func(b Backup) bool { return b.File != path })
 }
 
@@ -79,8 +87,7 @@ func (e *Engine) backUp(change Change) (id string, err error) {
 			when = latest.Time.Add(time.Millisecond)
 		}
 	}
-	hash := sha256.Sum256([]byte(change.path))
-	id = when.Format(backupTime) + "-" + hex.EncodeToString(hash[:3])
+	id = when.Format(backupTime) + backupTag(change.path)
 	stem := filepath.Join(e.backupDir(), id)
 	return id, cmp.Or(
 		os.MkdirAll(e.backupDir(), 0o700),

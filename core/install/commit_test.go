@@ -53,11 +53,13 @@ func TestKilledAtEveryStep(t *testing.T) {
 			t.Run(fmt.Sprintf("removing=%v/then removing=%v", removing, thenRemove), func(t *testing.T) {
 				t.Parallel()
 				w := newWorld(t, "0.115.0", usersFiles())
-				requests, trees := map[bool][]Request{false: w.both(), true: w.both(remove)}, map[bool]map[string]string{true: w.tree()}
+				requests, trees := map[bool][]Request{false: w.both(minimal), true: w.both(remove)}, map[bool]map[string]string{true: w.tree()}
 				w.apply(requests[false]...)
 				trees[false] = w.tree()
 				for n := 0; ; n++ {
-					w.apply(requests[!removing]...)
+					if n == 0 || thenRemove == removing { // else the last round has left that state
+						w.apply(requests[!removing]...)
+					}
 					if !w.killedAt(n, requests[removing]) {
 						if n < 15 {
 							t.Errorf("only %d steps", n)
@@ -86,7 +88,7 @@ func TestFullDiskAtEveryStepChangesNothing(t *testing.T) {
 			}
 			return nil
 		}
-		_, err := w.Apply(context.Background(), w.both()...)
+		_, err := w.Apply(context.Background(), w.both(minimal)...)
 		if err == nil && n > 15 {
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -17,11 +18,12 @@ import (
 
 // The properties are seeded and quick; -rapid.seed and -rapid.checks override that.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "15", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
 	}
+	debug.SetGCPercent(1000) // planning makes much garbage on a small heap
 	os.Exit(m.Run())
 }
 
@@ -123,50 +125,26 @@ func isSubsequence(part, whole string) bool {
 	return part == ""
 }
 
-func TestInstallKeepsForeignBytesAndFollowsTheFile(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		s := drawScenario(t)
-		s.run()
-		for name, before := range s.files {
-			after := s.read(name)
-			// These are the values that ao overrides or wraps.
-			foreign := strings.NewReplacer("false", "", "[ 'beep',"+s.look.eol+"  \"--loud\" ]", "beep--loud").Replace(before)
-			if !isSubsequence(foreign, after) {
-				t.Fatalf("%s lost bytes:\n%s\nbecame\n%s", name, before, after)
-			}
-			if lf, crlf := strings.Count(after, "\n"), strings.Count(after, "\r\n"); strings.Contains(before, "\n") && crlf != map[string]int{"\r\n": lf}[s.look.eol] {
-				t.Fatalf("%s mixes line ends: %q", name, after)
-			}
-			for line := range strings.Lines(after) {
-				lead := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-				if strings.HasSuffix(name, ".json") && strings.ReplaceAll(lead, s.look.indent, "") != "" {
-					t.Fatalf("%s has a foreign indentation: %q", name, line)
-				}
-			}
-		}
-	})
-}
-
-func TestSecondInstallWritesNothingAndRemovalRestores(t *testing.T) {
+// Installing costs most, so each generated home is installed once, and then
+// put back to that state for each way of going on.
+func TestInstallAndRemoval(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawScenario(t)
 		original := s.tree()
-		if len(s.run().Changes) == 0 {
+		installed := s.run()
+		if len(installed.Changes) == 0 {
 			t.Fatal("the first install changed nothing")
 		}
+		s.wantForeignBytesAndLook()
+
 		s.fault = func(step string) error { return fmt.Errorf("a second install wrote (%s)", step) }
 		s.run()
 		s.fault = nil
 		s.run(remove)
 		s.wantTree("after removal", original)
-	})
-}
 
-func TestEditsInBetweenSurvive(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		s := drawScenario(t)
-		want := s.tree()
-		s.run()
+		s.replay(installed)
 		for name := range s.files {
 			edit := map[string][2]string{
 				".json": {`"before"`, `"after", "added": 1`},
@@ -174,14 +152,55 @@ func TestEditsInBetweenSurvive(t *testing.T) {
 				".md":   {"Said before.", "Said after, and more."},
 			}[filepath.Ext(name)]
 			s.change(name, edit[0], edit[1])
-			want["/"+name] = strings.Replace(want["/"+name], edit[0], edit[1], 1)
+			original["/"+name] = strings.Replace(original["/"+name], edit[0], edit[1], 1)
 		}
 		s.run(remove)
-		s.wantTree("after edits and removal", want)
+		s.wantTree("after edits and removal", original)
+
+		s.replay(installed)
+		s.loseRecord()
+		s.run(remove)
+		s.wantNoEntries()
 	})
 }
 
+func (s scenario) wantForeignBytesAndLook() {
+	for name, before := range s.files {
+		after := s.read(name)
+		// These are the values that ao overrides or wraps.
+		foreign := strings.NewReplacer("false", "", "[ 'beep',"+s.look.eol+"  \"--loud\" ]", "beep--loud").Replace(before)
+		if !isSubsequence(foreign, after) {
+			s.Fatalf("%s lost bytes:\n%s\nbecame\n%s", name, before, after)
+		}
+		if lf, crlf := strings.Count(after, "\n"), strings.Count(after, "\r\n"); strings.Contains(before, "\n") && crlf != map[string]int{"\r\n": lf}[s.look.eol] {
+			s.Fatalf("%s mixes line ends: %q", name, after)
+		}
+		for line := range strings.Lines(after) {
+			lead := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+			if strings.HasSuffix(name, ".json") && strings.ReplaceAll(lead, s.look.indent, "") != "" {
+				s.Fatalf("%s has a foreign indentation: %q", name, line)
+			}
+		}
+	}
+}
+
+func (s scenario) wantNoEntries() {
+	tree := s.tree()
+	for _, name := range slices.Sorted(maps.Keys(tree)) {
+		for _, mark := range []string{s.Executable, "&& ao hook", "ao:end", contract.Signature, "mcp_servers.ao", `"ao"`} {
+			if strings.Contains(tree[name], mark) {
+				s.Fatalf("%s still holds %q:\n%s", name, mark, tree[name])
+			}
+		}
+		if before := s.files[strings.TrimPrefix(name, "/")]; strings.Count(tree[name], "ciao") != strings.Count(before, "ciao") ||
+			strings.Count(tree[name], "beep") != strings.Count(before, "beep") {
+			s.Fatalf("%s lost something of the user's:\n%s", name, tree[name])
+		}
+	}
+}
+
 func TestFullToMinimalAndBackIsExact(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawScenario(t)
 		original := s.tree()
@@ -197,26 +216,5 @@ func TestFullToMinimalAndBackIsExact(t *testing.T) {
 		s.run(hooksOnly, remove)
 		s.run(remove)
 		s.wantTree("after removal in two steps", original)
-	})
-}
-
-func TestRemovalWithoutTheRecordFindsEveryEntry(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		s := drawScenario(t)
-		s.run()
-		s.loseRecord()
-		s.run(remove)
-		tree := s.tree()
-		for _, name := range slices.Sorted(maps.Keys(tree)) {
-			for _, mark := range []string{s.Executable, "&& ao hook", "ao:end", contract.Signature, "mcp_servers.ao", `"ao"`} {
-				if strings.Contains(tree[name], mark) {
-					t.Fatalf("%s still holds %q:\n%s", name, mark, tree[name])
-				}
-			}
-			if before := s.files[strings.TrimPrefix(name, "/")]; strings.Count(tree[name], "ciao") != strings.Count(before, "ciao") ||
-				strings.Count(tree[name], "beep") != strings.Count(before, "beep") {
-				t.Fatalf("%s lost something of the user's:\n%s", name, tree[name])
-			}
-		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
@@ -161,3 +162,15 @@ func (w *world) wantFinding(outcome Outcome, text string) {
 }
 
 func (w *world) loseRecord() { w.must(os.RemoveAll(w.StateDir)) }
+
+// replay puts the files and the record as a plan left them, without planning again.
+func (w *world) replay(plan *Plan) {
+	for _, change := range slices.Concat(plan.Changes, plan.record) {
+		if change.After == nil {
+			w.must(os.RemoveAll(change.path))
+			continue
+		}
+		w.must(os.MkdirAll(filepath.Dir(change.path), 0o777))
+		w.must(os.WriteFile(change.path, change.After, change.mode))
+	}
+}
