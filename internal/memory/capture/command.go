@@ -14,7 +14,7 @@ import (
 const (
 	maxCommand = 16 << 10
 	maxCause   = 260
-	// midChange is how many edits into a turn an error is likely the agent's own doing.
+	// midChange is how many edits into a session an error is likely the agent's own doing.
 	midChange = 3
 	// movedOn is how many steps after a one-off command failed it is taken as given up.
 	movedOn = 12
@@ -34,7 +34,7 @@ type pending struct {
 	Verifies bool `json:"verifies,omitempty"`
 	// Publishes is set when it is one of version control, which an edit seldom mends.
 	Publishes bool `json:"publishes,omitempty"`
-	// Drafted is set when a test failed that the agent is writing, or has yet to bring in line with its change.
+	// Drafted is set when a test failed that the agent is writing.
 	Drafted bool `json:"drafted,omitempty"`
 }
 
@@ -77,7 +77,7 @@ func (s *Session) noteChanges(command diagnose.Command) {
 	for _, call := range command.Calls {
 		switch {
 		case call.Inline() && strings.Contains(call.Input+call.String(), "write"):
-			s.Turn.Edits++
+			s.Edits, s.Turn.Edits = s.Edits+1, s.Turn.Edits+1
 			s.act(Action{Command: script})
 		case call.Role != diagnose.Changes:
 		case call.Writes != "" && call.Input != "":
@@ -146,8 +146,7 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 		return
 	}
 	failure.Cause, failure.File = line(s.Relative(causes[0].Line), maxCause), line(strings.TrimPrefix(s.Relative(causes[0].File), "./"), 200)
-	drafted := isTest(failure.File) && slices.ContainsFunc(s.Uncommitted, func(file string) bool { return path.Base(file) == path.Base(failure.File) })
-	failure.Slip = s.Turn.Edits >= midChange && (causes[0].Incidental() || drafted && causes[0].Asserts())
+	failure.Slip = s.Edits >= midChange && (causes[0].Incidental() || causes[0].Asserts() || strings.Contains(" "+failure.Command, " /tmp/"))
 	lesson := Failed{Failure: failure}
 	if i := slices.IndexFunc(s.Open, func(p pending) bool { return p.IDs[0] == failure.IDs[0] }); i >= 0 {
 		lesson.Again, lesson.Tried, lesson.Since = true, s.workAfter(s.Open[i].N, 0), s.Open[i].At
@@ -156,7 +155,7 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 	}
 	s.teach(Lesson{Step: name, Failed: &lesson})
 	entry := pending{Failure: failure, N: s.Steps, At: s.At, Verifies: verifies, Publishes: targets[0].Publishes()}
-	entry.Drafted = drafted || s.Turn.Edits >= midChange && causes[0].Asserts()
+	entry.Drafted = isTest(failure.File) && slices.ContainsFunc(s.Uncommitted, func(file string) bool { return path.Base(file) == path.Base(failure.File) })
 	for i := range failure.Checks {
 		entry.Left = append(entry.Left, i)
 	}
@@ -186,7 +185,7 @@ func (s *Session) passed(command diagnose.Command, name string, awaits Awaits) {
 			continue
 		}
 		closed = true
-		s.teach(Lesson{Step: name, Closed: &Closed{Failure: p.Failure, Work: s.fixOf(p, checks), By: by}})
+		s.teach(Lesson{Step: name, Closed: &Closed{Failure: p.Failure, Work: s.fixOf(p, checks), Since: p.At, By: by}})
 	}
 	s.Open = open
 	if slices.ContainsFunc(checks, func(c diagnose.Check) bool { return awaits(c.Key()) }) {
@@ -215,7 +214,10 @@ func (s *Session) fixOf(p pending, passes []diagnose.Check) []Action {
 			}
 		}
 	}
-	work = slices.DeleteFunc(work, func(a Action) bool { return a.Command == p.Command })
+	work = slices.DeleteFunc(work, func(a Action) bool {
+		clearsScratch := strings.HasPrefix(a.Command, "rm ") && strings.Contains(a.Command, " /tmp/") && !strings.Contains(p.Cause, path.Base(a.Command))
+		return a.File == "" && strings.HasSuffix(" "+a.Command, " "+p.Command) || clearsScratch
+	})
 	for _, pass := range passes {
 		if i := slices.IndexFunc(p.Checks, pass.Covers); i >= 0 && len(pass.AddedEnv(p.Checks[i])) > 0 {
 			work = append(work, Action{Command: clip("export "+strings.Join(pass.AddedEnv(p.Checks[i]), " "), 140)})

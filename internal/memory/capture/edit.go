@@ -38,7 +38,7 @@ func (s *Session) changed(change contract.Change) {
 	s.wrote(action.New)
 	// Plans and scratch files outside the project are no part of the work, unless an error is waiting for them.
 	if !isOutside(file) {
-		s.Turn.Edits++
+		s.Edits, s.Turn.Edits = s.Edits+1, s.Turn.Edits+1
 		s.Files, s.Uncommitted, s.Verified = remember(s.Files, file, maxFiles), remember(s.Uncommitted, file, 8), ""
 		s.Turn.Files = remember(s.Turn.Files, file, 8)
 	} else if len(s.Open) == 0 {
@@ -72,7 +72,7 @@ func gist(before, after string) (removed, added string) {
 }
 
 func editLines(side string) []string {
-	if hasPrivate(side) || strings.Contains(text.Head(side, maxEdit), "PRIVATE KEY") {
+	if hasPrivate(side) {
 		side = safe(side, maxEdit)
 	}
 	var lines []string

@@ -149,8 +149,11 @@ func (w *writer) closed(l Lesson) error {
 	}
 	// A fix from before the error was last seen is news, unless a fix has since failed.
 	stale := w.timeOf(l).Before(k.at)
+	// A session that only saw the command pass may have been in another work tree, and this one knows better.
+	overrules := len(k.checks) == 0 && c.teaches() && c.Since.Before(k.at) && !stale
+	k.checks = c.Checks
 	switch {
-	case err != nil || k.forgotten() || k.fixed() || stale && strings.Contains(k.Text, triedLabel):
+	case err != nil || k.forgotten() || k.fixed() && !overrules || stale && strings.Contains(k.Text, triedLabel):
 		return err
 	case !c.teaches():
 		if !found || stale {
@@ -204,10 +207,12 @@ func (w *writer) passed(l Lesson) error {
 	for i, k := range open {
 		heading, _, _ := strings.Cut(k.Text, "\n")
 		work := netWork(slices.DeleteFunc(slices.Clone(l.Passed.Work), func(a Action) bool {
-			return a.Unsure || a.Command == script || !a.At.IsZero() && a.At.Before(k.at) || a.Command == l.Passed.By
+			return a.Unsure || a.Trivial || a.Command == script || strings.HasSuffix(a.File, ".md") && !a.names(heading) ||
+				!a.At.IsZero() && a.At.Before(k.at) || a.Command == l.Passed.By
 		}))
 		// Only the command's latest error can still have been there.
 		if i == 0 && len(work) > 0 && len(work) <= smallChange && w.timeOf(l).Sub(k.at) < openAge {
+			k.checks = nil // marks a fix by a session that never saw the error
 			err = cmp.Or(err, w.fix(l, k, heading, work, l.Passed.By))
 		} else {
 			err = cmp.Or(err, w.retire(k))

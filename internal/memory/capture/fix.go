@@ -57,7 +57,7 @@ func focus(work []Action, f Failure, steps int) []Action {
 	switch {
 	case len(bearing) > 0 && len(bearing) < maxWork/2:
 		return bearing
-	case len(known) == len(work) && len(work) <= 2*smallChange && steps < longWay:
+	case len(known) == len(work) && len(work) <= 2*shownActions && len(filesOf(work)) <= 2 && steps < longWay/2:
 		return work
 	}
 	return nil

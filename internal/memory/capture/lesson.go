@@ -57,8 +57,9 @@ type Failed struct {
 type Closed struct {
 	Failure
 	Work []Action `json:"work,omitempty"`
-	// By is the command that passed.
-	By string `json:"by,omitempty"`
+	// Since is when it was last seen, and By is the command that passed.
+	Since time.Time `json:"since,omitzero"`
+	By    string    `json:"by,omitempty"`
 }
 
 // Passed says that a command passed which has an open error from another session.

@@ -72,7 +72,7 @@ func sentences(paragraph string) []string {
 
 // excerpt returns as many whole sentences from the start of a message as fit in n bytes.
 func excerpt(message string, n int) string {
-	var out string
+	out, whole := "", 0
 	for _, paragraph := range paragraphs(message) {
 		if out != "" && !strings.ContainsAny(out[len(out)-1:], ".:?!;") {
 			out += ";"
@@ -82,9 +82,12 @@ func excerpt(message string, n int) string {
 				if len(out) < n/2 {
 					return clip(strings.TrimSpace(out+" "+sentence), n)
 				}
-				return strings.TrimSpace(out)
+				return strings.TrimSpace(out[:whole])
 			}
-			out += " " + sentence
+			// A sentence that ends in a colon says nothing without the next.
+			if out += " " + sentence; !strings.HasSuffix(sentence, ":") || whole == 0 {
+				whole = len(out)
+			}
 		}
 	}
 	return strings.TrimSpace(out)

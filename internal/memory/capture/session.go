@@ -30,6 +30,7 @@ type Session struct {
 	At   time.Time `json:"at,omitzero"`
 	// Steps counts the tool calls that were edits or commands.
 	Steps int `json:"steps,omitempty"`
+	Edits int `json:"edits,omitempty"`
 	// Failures counts the turns that ended in an API error.
 	Failures int `json:"failures,omitempty"`
 	// Recent names the latest of them, to know one that comes twice.

@@ -24,7 +24,15 @@ func safe(s string, n int) string {
 	return clip(strings.ToValidUTF8(redact.Text(s), "\uFFFD"), n)
 }
 
-func hasPrivate(s string) bool { return containsAny(s, "<private", "<Private", "<PRIVATE") }
+// hasPrivate reports whether s may hold something secret that runs over several lines.
+func hasPrivate(s string) bool {
+	for _, rest, found := strings.Cut(s, "<"); found; _, rest, found = strings.Cut(rest, "<") {
+		if strings.EqualFold(rest[:min(len(rest), len("private"))], "private") {
+			return true
+		}
+	}
+	return strings.Contains(s, "PRIVATE KEY")
+}
 
 func withoutBlocks(s string) string {
 	if !strings.Contains(s, "<ao-") {

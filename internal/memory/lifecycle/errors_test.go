@@ -89,12 +89,17 @@ func TestEachErrorOfACommandGetsItsOwnFix(t *testing.T) {
 
 func TestAnotherSessionClosesAnError(t *testing.T) {
 	w := newWorld(t)
-	w.session("a").fail("make check", refused)
+	a := w.session("a")
+	a.fail("make check", refused)
 	b := w.session("b")
 	wantIn(t, b.start(contract.SourceStartup), "Open errors", "refuses connections")
 	b.edit("db/conn.go", "5432", "6543")
 	b.pass("make check", "")
 	wantIn(t, w.only("fixed").Text, "`5432` to `6543`")
+
+	a.edit("db/conn.go", "5432", "7000")
+	a.pass("make check", "")
+	wantIn(t, w.only("fixed").Text, "`5432` to `7000`")
 }
 
 func TestErrorsDoNotPileUp(t *testing.T) {

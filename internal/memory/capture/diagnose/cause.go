@@ -176,7 +176,7 @@ func soundsWrong(line string) bool {
 func (c Cause) Incidental() bool {
 	return containsAny(strings.ToLower(c.message), "not used", "unused", "never used", "undefined", "not defined", "undeclared", "cannot find symbol",
 		"cannot find name", "cannot find value", "cannot find function", "redeclared", "already declared", "syntax error", "syntaxerror", "arguments in call", "return values",
-		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables", "', found ")
+		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables", "', found ", "could not apply", "merge conflict")
 }
 
 // Asserts reports whether the error is a test's expectation that was not met.
