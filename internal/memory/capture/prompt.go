@@ -101,10 +101,11 @@ func (s *Session) correction(prompt string) {
 	_, forbids := opens(core, bans)
 	replaces := says(words, "use") && (says(words, "instead of|rather than") || containsAny(prompt, ", not ", ", use ", ". Use ", "; use ") && (forbids || strings.HasPrefix(core, " use ")))
 	answered := s.Did != "" || s.Said != ""
+	corrects := objects && says(core, contrasts) || forbids && replaces || answered && (forbids && !says(core, "anything") || replaces)
 	switch {
 	case len(prompt) > maxSentence || countWords(core) < minWords || strings.Contains(prompt, "?") || says(words, hedges) || says(words, passing):
 		return
-	case !(objects && says(core, contrasts) || forbids && replaces || answered && (forbids && !says(core, "anything") || replaces)):
+	case !corrects:
 		return
 	}
 	text := "Correction from the user: " + prompt

@@ -30,7 +30,7 @@ func TestBothRoutesTeachTheSameOnce(t *testing.T) {
 	t.Run("routes", func(t *testing.T) {
 		for _, silent := range []bool{false, true} {
 			t.Run(fmt.Sprint("minimal ", silent), func(t *testing.T) {
-				a := newWorld(t).recorded("a")
+				a := newWorld(t).recorded()
 				a.silent = silent
 				a.work()
 				mu.Lock()
@@ -63,7 +63,7 @@ func TestBothRoutesTeachTheSameOnce(t *testing.T) {
 }
 
 func TestAMinimalInstallGetsFixesAtTheStart(t *testing.T) {
-	a := newWorld(t).recorded("a")
+	a := newWorld(t).recorded()
 	a.silent = true
 	a.work()
 	wantIn(t, a.session("b").start(contract.SourceStartup), "6543")
@@ -92,7 +92,7 @@ func TestTheNextStartCatchesUp(t *testing.T) {
 func TestCloseOut(t *testing.T) {
 	for _, end := range []contract.Event{contract.SessionEnd, contract.Stop} {
 		t.Run(string(end), func(t *testing.T) {
-			a := newWorld(t).recorded("a")
+			a := newWorld(t).recorded()
 			if a.silent = true; end == contract.Stop {
 				a.lacks = contract.SessionEnd
 			}
@@ -108,7 +108,7 @@ func TestCloseOut(t *testing.T) {
 }
 
 func TestCloseOutBringsNoFolderBack(t *testing.T) {
-	a := newWorld(t).recorded("a")
+	a := newWorld(t).recorded()
 	a.Env = a.Env.With("AO_HOME", "")
 	a.store, a.silent = store.New(a.Env), true
 	a.fixPort()
@@ -162,7 +162,7 @@ func TestParallelHooksKeepEachOthersWork(t *testing.T) {
 }
 
 func TestNoSecretReachesAFile(t *testing.T) {
-	a := newWorld(t).recorded("a")
+	a := newWorld(t).recorded()
 	token := "ghp_" + strings.Repeat("Zq7x", 9)
 	const private = "<private>\nerror: hidden-word\n</private>"
 	a.ask("Always deploy with " + token + " please. " + private)

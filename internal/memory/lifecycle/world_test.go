@@ -102,8 +102,8 @@ type agent struct {
 
 func (w *world) session(id string) *agent { return &agent{world: w, id: id} }
 
-func (w *world) recorded(id string) *agent {
-	return &agent{world: w, id: id, transcript: filepath.Join(w.home, id+".jsonl")}
+func (w *world) recorded() *agent {
+	return &agent{world: w, id: "a", transcript: filepath.Join(w.home, "a.jsonl")}
 }
 
 func (a *agent) send(in contract.Input) contract.Reply {

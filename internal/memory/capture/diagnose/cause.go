@@ -46,8 +46,11 @@ func (c Command) Causes(output string) []Cause {
 	}
 	var causes []Cause
 	for _, cause := range found {
+		if len(causes) == maxCauses {
+			break
+		}
 		cause.ID = c.identify(cause)
-		if len(causes) < maxCauses && !slices.ContainsFunc(causes, func(seen Cause) bool { return seen.ID == cause.ID }) {
+		if !slices.ContainsFunc(causes, func(seen Cause) bool { return seen.ID == cause.ID }) {
 			causes = append(causes, cause)
 		}
 	}

@@ -35,7 +35,8 @@ func recognise(line string, rest []string) (cause Cause, sure bool) {
 	case isRuleCode(first) && len(rest) > 0 && strings.HasPrefix(rest[0], "--> "): // Ruff
 		cause.message, sure = text, true
 	case strings.Contains(text, ": undefined reference to"):
-		cause.message, sure = text[strings.Index(text, "undefined reference to"):], true
+		_, symbol, _ := strings.Cut(text, ": undefined reference to")
+		cause.message, sure = "undefined reference to"+symbol, true
 	case isException(text) || isLabel(first) || isLoggedError(text) || hasPrefix(text, "npm ERR! ", "npm error ", "fatal error: ", "expect(") ||
 		strings.HasPrefix(line, "E  ") && strings.HasPrefix(text, "assert ") ||
 		containsAny(text, "command not found", ": not found", "No rule to make target", ": error: ", "Assertion `"):
