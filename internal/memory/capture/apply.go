@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -35,6 +36,8 @@ func (l *Learned) Add(other Learned) {
 type Learner struct {
 	Env   machine.Env
 	Store *store.Store
+	// LockWait, if set, bounds the wait for the write lock, but not the work under it.
+	LockWait time.Duration
 	// Guard, if set, is asked before each write, and its error prevents it.
 	Guard func() error
 }
@@ -53,8 +56,15 @@ func (l Learner) write(ctx context.Context, lessons []Lesson, also func(*store.T
 			return learned, err
 		}
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	locked := func() bool { return true }
+	if _, err := os.Stat(l.Store.Path()); l.LockWait > 0 && err == nil { // a store yet to be made has no lock to wait for
+		locked = time.AfterFunc(l.LockWait, cancel).Stop
+	}
 	err = l.Store.Write(ctx, func(tx *store.Tx) error {
-		w := &writer{tx: tx, env: l.Env}
+		locked()
+		w := &writer{tx: tx, env: l.Env, open: map[string][]known{}}
 		for i, lesson := range lessons {
 			if err := w.apply(lesson, lessons[i+1:]); err != nil && !errors.Is(err, store.ErrEmpty) {
 				return err
@@ -81,6 +91,8 @@ type writer struct {
 	tx      *store.Tx
 	env     machine.Env
 	learned Learned
+	// open holds each namespace's open errors, until one changes.
+	open map[string][]known
 	// touched are the namespaces whose open errors may have changed.
 	touched []string
 }

@@ -69,7 +69,7 @@ func (s *Session) command(step contract.Step, name string, awaits Awaits) {
 	if verdict != diagnose.Failed {
 		s.noteRuns(command)
 	}
-	s.giveUp(func(p pending) bool { return !p.Verifies && s.Steps-p.N > movedOn && len(s.workAfter(p.N, 0)) == 0 })
+	s.giveUp(func(p pending) bool { return !p.Verifies && s.Steps-p.N > movedOn && !s.workedSince(p.N) })
 }
 
 // noteChanges records the parts of a command that change something.
@@ -138,7 +138,7 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 		switch p := &s.Open[i]; {
 		case slices.Contains(failure.IDs, p.IDs[0]) && p.IDs[0] != failure.IDs[0]:
 			p.N, p.Gone = s.Steps, 0
-		case p.Gone == 0 && len(s.workAfter(p.N, 0)) > 0 && slices.ContainsFunc(p.Checks, coveredBy(failure.Checks)):
+		case p.Gone == 0 && s.workedSince(p.N) && slices.ContainsFunc(p.Checks, coveredBy(failure.Checks)):
 			p.Gone = s.Steps
 		}
 	}
@@ -150,6 +150,9 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 	lesson := Failed{Failure: failure}
 	if i := slices.IndexFunc(s.Open, func(p pending) bool { return p.IDs[0] == failure.IDs[0] }); i >= 0 {
 		lesson.Again, lesson.Tried, lesson.Since = true, s.workAfter(s.Open[i].N, 0), s.Open[i].At
+		if s.Steps-s.Open[i].N >= longWay || s.Open[i].idle(lesson.Tried) { // that was other work, and no try at a fix
+			lesson.Tried = nil
+		}
 		failure.Slip = s.Open[i].Slip
 		s.Open = slices.Delete(s.Open, i, i+1)
 	}
@@ -195,6 +198,10 @@ func (s *Session) passed(command diagnose.Command, name string, awaits Awaits) {
 		}
 		s.teach(Lesson{Step: name, Passed: &pass})
 	}
+}
+
+func (s *Session) workedSince(step int) bool {
+	return len(s.Work) > 0 && s.Work[len(s.Work)-1].N > step
 }
 
 // workAfter returns what was done after one step and, unless it is 0, up to another.

@@ -5,10 +5,12 @@ import (
 	"strings"
 
 	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/memory/text"
 )
 
 const (
 	maxDecision = 480
+	maxAnswer   = 8 << 10
 
 	decisions = "i chose|we chose|i decided|we decided|i went with|we went with|i opted|we opted|i settled on|i picked|decided to|decided against"
 	diagnoses = "root cause|the root cause was|the root cause is|the cause was|the bug was|the problem was|the issue was"
@@ -19,9 +21,14 @@ const (
 
 // conclude learns from the message that ends a turn.
 func (s *Session) conclude(message string) {
-	message = s.Relative(message)
-	s.Said, s.Unsaved = excerpt(message, 400), true
-	s.wrote(message)
+	opening := s.Relative(safe(message, 600))
+	s.Said, s.Unsaved = excerpt(opening, 400), true
+	s.wrote(opening)
+	// Most answers state nothing to keep, and redacting one costs more than looking.
+	if !mayHold(text.Head(message, maxAnswer), decisions+"|"+diagnoses+"|decision:") {
+		return
+	}
+	message = s.Relative(safe(message, maxAnswer))
 	kept := 0
 	for _, paragraph := range paragraphs(message) {
 		all := sentences(paragraph)

@@ -64,6 +64,7 @@ func (w *writer) detail(m store.Memory) (known, error) {
 }
 
 func (w *writer) saveRow(k known) error {
+	delete(w.open, k.Namespace)
 	checks, err := json.Marshal(k.checks)
 	if err == nil {
 		_, err = w.tx.Exec("REPLACE INTO capture_errors VALUES (?, ?, ?, ?)", k.ID, string(checks), k.at.UnixMilli(), k.retired)
@@ -185,6 +186,9 @@ func (w *writer) retire(k known) error {
 }
 
 func (w *writer) openErrors(namespace string) (open []known, err error) {
+	if open, ok := w.open[namespace]; ok {
+		return slices.Clone(open), nil
+	}
 	list, err := w.tx.List(store.Filter{Scope: store.Scope{Namespace: namespace}, Tags: []string{store.TagOpen, store.TagError}, Limit: maxAwaited})
 	for _, m := range list {
 		if m.Namespace == namespace && m.Origin == store.FromCapture && err == nil {
@@ -193,6 +197,7 @@ func (w *writer) openErrors(namespace string) (open []known, err error) {
 			open = append(open, k)
 		}
 	}
+	w.open[namespace] = slices.Clone(open)
 	return open, err
 }
 

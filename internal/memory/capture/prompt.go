@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ao/ao/internal/memory/store"
+	"github.com/ao/ao/internal/memory/text"
 )
 
 // TagInstruction marks something that the person said should always hold.
@@ -35,7 +36,11 @@ const (
 
 // prompt keeps the goal, and what the person says that should outlive the task.
 func (s *Session) prompt(prompt string) {
-	prompt = strings.TrimSpace(safe(prompt, 4*maxRemark))
+	size := maxRemark + 100
+	if len(prompt) > size && mayHold(text.Head(prompt, 4*maxRemark), lasting) {
+		size = 4 * maxRemark
+	}
+	prompt = strings.TrimSpace(safe(prompt, size))
 	s.Turn = Turn{Asked: clip(prompt, maxRemark)}
 	if request := excerpt(prompt, 200); countWords(plain(request)) >= minWords && !looksPasted(prompt) {
 		if s.Request = request; s.Goal == "" {
@@ -45,6 +50,9 @@ func (s *Session) prompt(prompt string) {
 	// In a "what if", an "always" is only supposed.
 	remark := len(prompt) <= maxRemark && !looksPasted(prompt) && !containsAny(strings.ToLower(prompt), " if:", "what if", "let's say", "suppose ")
 	kept := 0
+	if !remark && !mayHold(prompt, lasting) {
+		prompt = ""
+	}
 	for _, paragraph := range paragraphs(prompt) {
 		for _, sentence := range sentences(paragraph) {
 			if kept < 5 && s.remark(sentence, remark) {

@@ -191,7 +191,7 @@ func (s *Session) act(action Action) {
 // a transcript holds so far.
 func (s *Session) Pause() {
 	if s.answer != "" {
-		s.conclude(safe(s.answer, 8<<10))
+		s.conclude(s.answer)
 		s.answer = ""
 	}
 }

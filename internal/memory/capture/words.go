@@ -19,7 +19,11 @@ func safe(s string, n int) string {
 	// It is cut last: half a secret is no longer recognised.
 	const longestSecret = 1 << 10
 	if s = withoutBlocks(s); !hasPrivate(s) {
+		// Any other secret ends with its line.
 		s = text.Head(s, n+longestSecret)
+		if end := strings.IndexByte(s[min(n, len(s)):], '\n'); end > 0 {
+			s = s[:n+end]
+		}
 	}
 	return clip(strings.ToValidUTF8(redact.Text(s), "\uFFFD"), n)
 }
@@ -91,11 +95,16 @@ func plain(s string) string {
 // says reports whether plain words hold one of the phrases, which are separated by "|".
 func says(words, phrases string) bool {
 	for phrase := range strings.SplitSeq(phrases, "|") {
-		if strings.Contains(words, " "+phrase+" ") {
+		if strings.Contains(words, phrase) && strings.Contains(words, " "+phrase+" ") {
 			return true
 		}
 	}
 	return false
+}
+
+// mayHold is a quick test that passes any text of which says would be true, unless markup parts the words.
+func mayHold(s, phrases string) bool {
+	return containsAny(strings.ToLower(s), strings.Split(phrases, "|")...)
 }
 
 // opens reports whether plain words begin with one of the phrases, and returns the rest.

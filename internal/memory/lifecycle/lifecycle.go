@@ -27,6 +27,8 @@ import (
 const (
 	// timeout leaves room for the shared server's three seconds.
 	timeout = 4 * time.Second
+	// writeTime bounds a hook's writing, so that there is time left to spool.
+	writeTime = 2 * time.Second
 	// lockWait is how long a hook waits for the store's write lock before it spools.
 	lockWait = 250 * time.Millisecond
 )
@@ -79,7 +81,7 @@ type event struct {
 }
 
 func (m Memory) handle(ctx context.Context, request dispatch.Request) (contract.Reply, error) {
-	e := &event{Memory: m, Request: request, ctx: ctx, in: request.Input, learner: capture.Learner{Env: m.Env, Store: store.New(m.Env)}}
+	e := &event{Memory: m, Request: request, ctx: ctx, in: request.Input, learner: capture.Learner{Env: m.Env, Store: store.New(m.Env), LockWait: lockWait}}
 	defer e.learner.Store.Close()
 	e.config = sync.OnceValue(func() config.Config {
 		settings, err := config.Load(m.Env)
@@ -203,7 +205,7 @@ func (e *event) learn() {
 	if e.lessons = nil; len(lessons) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(e.ctx, lockWait)
+	ctx, cancel := context.WithTimeout(e.ctx, writeTime)
 	defer cancel()
 	_, err := e.learner.Drain(ctx)
 	if err == nil {
@@ -245,7 +247,7 @@ func (e *event) peek() *state { return new(statefile.Read[state](e.stateDir(), e
 
 // drain applies what earlier hooks had to spool.
 func (e *event) drain() {
-	ctx, cancel := context.WithTimeout(e.ctx, lockWait)
+	ctx, cancel := context.WithTimeout(e.ctx, writeTime)
 	defer cancel()
 	_, err := e.learner.Drain(ctx)
 	e.fault(err)

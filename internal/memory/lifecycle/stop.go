@@ -79,7 +79,7 @@ func (e *event) remind() {
 
 // readTranscript learns what a session's transcript has gained, for as long as the budget allows.
 func (e *event) readTranscript(of session, budget time.Duration) capture.Forged {
-	ctx, cancel := context.WithTimeout(e.ctx, budget+lockWait)
+	ctx, cancel := context.WithTimeout(e.ctx, budget+time.Second)
 	defer cancel()
 	size := of.size()
 	forged, err := e.forge(ctx, e.learner, of, of.Transcript, time.Now().Add(budget))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -71,6 +72,8 @@ func (c Command) Targets() []Call {
 	return nil
 }
 
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 type parser struct {
 	Command
 	dir, source string
@@ -81,7 +84,9 @@ func (p *parser) script(source string) {
 	var file *syntax.File
 	// The shell parser recurses once for each bracket.
 	if len(source) <= maxCommand && p.depth < maxNesting && strings.Count(source, "(") < 2000 {
-		file, _ = syntax.NewParser().Parse(strings.NewReader(source), "")
+		shell := parsers.Get().(*syntax.Parser)
+		file, _ = shell.Parse(strings.NewReader(source), "")
+		parsers.Put(shell)
 	}
 	if file == nil || len(file.Stmts) == 0 {
 		first, _, _ := strings.Cut(source[:min(len(source), maxCommand)], "\n")

@@ -10,8 +10,13 @@ import (
 // oneOf reports whether word is in a list of words separated by single spaces.
 // Such lists are constants, which cost nothing when the program starts.
 func oneOf(word, list string) bool {
-	for item := range strings.SplitSeq(list, " ") {
-		if item == word {
+	for from := 0; word != "" && !strings.Contains(word, " "); from++ {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+		from += i
+		if end := from + len(word); (from == 0 || list[from-1] == ' ') && (end == len(list) || list[end] == ' ') {
 			return true
 		}
 	}
