@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,9 @@ import (
 // format changes with the schema and with what the parsers record. An index of
 // another format is rebuilt.
 const format = 2
+
+// maxIndexes is the number of work trees whose indexes are kept.
+const maxIndexes = 32
 
 // A reference holds an expression, which depends on its own file alone, so a
 // file is parsed only when it changes. links says what each expression means
@@ -122,6 +126,7 @@ func openWriter(ctx context.Context, path string) (*sql.DB, error) {
 	if err := discard(path); err != nil {
 		return nil, err
 	}
+	dropOldest(filepath.Dir(path))
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return nil, err
 	}
@@ -160,6 +165,24 @@ func discard(path string) error {
 		}
 	}
 	return nil
+}
+
+// dropOldest makes room for one more index. Agents make and delete work trees
+// freely, and nothing else would remove theirs.
+func dropOldest(dir string) {
+	entries, _ := os.ReadDir(dir) // what stays is tried again for the next new index
+	var indexes []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".db" {
+			indexes = append(indexes, info)
+		}
+	}
+	slices.SortFunc(indexes, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, old := range indexes[min(len(indexes), maxIndexes-1):] {
+		if path := filepath.Join(dir, old.Name()); discard(path) == nil {
+			_ = os.Remove(path + ".lock")
+		}
+	}
 }
 
 func rootOf(dir string) string { return project.Root(project.Resolve(dir)) }

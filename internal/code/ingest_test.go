@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func (w world) indexedFiles() []string {
@@ -164,5 +166,21 @@ func TestAMuchUsedConstantDoesNotCrowdOutAFunction(t *testing.T) {
 	w.ingest()
 	if got := Callers(t.Context(), w.env, w.env.Dir, w.env.Abs("a.go")); len(got) != 2 || got[0] != "Load is used by Main (b.go:2)" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyTheLatestIndexesAreKept(t *testing.T) {
+	w := newWorld(t)
+	w.must(os.MkdirAll(folder(w.env), 0o700))
+	old := func(age int) string { return filepath.Join(folder(w.env), strings.Repeat("a", age)+".db") }
+	for age := 1; age <= maxIndexes; age++ {
+		w.must(os.WriteFile(old(age), nil, 0o600))
+		w.must(os.Chtimes(old(age), time.Time{}, time.Now().AddDate(0, 0, -age)))
+	}
+	w.write("a.go", "package a")
+	w.ingest()
+	left, _ := filepath.Glob(filepath.Join(folder(w.env), "*.db"))
+	if _, err := os.Stat(old(maxIndexes)); err == nil || len(left) != maxIndexes {
+		t.Errorf("%d indexes are left, and the oldest gives %v", len(left), err)
 	}
 }
