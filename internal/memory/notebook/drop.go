@@ -46,16 +46,19 @@ func dropFrom(env machine.Env, path string, ids []string) error {
 	return replace(path, before, after, 0o600)
 }
 
-// without removes list items with their indented lines, and counts those that stay.
+// without removes list items with their indented lines, and the titles that
+// this leaves bare. It counts the items that stay.
 func without(body string, ids []string) (rest string, items int) {
-	dropping := false
+	dropping, title := false, ""
 	for line := range strings.Lines(body) {
 		if id, ok := cited(line); ok {
 			if dropping = slices.Contains(ids, id); !dropping {
-				items++
+				rest, title, items = rest+title, "", items+1
 			}
 		} else if !strings.HasPrefix(line, "  ") && strings.TrimSpace(line) != "" {
-			dropping = false
+			if dropping = strings.HasSuffix(line, ":\n"); dropping {
+				title = line
+			}
 		}
 		if !dropping {
 			rest += line

@@ -167,7 +167,8 @@ func TestDropTakesOutWholeItemsAndThenTheBlock(t *testing.T) {
 		}
 	}
 	w.must(Drop(w.env, ids[:2]...)) // the user's line, and the rule of three lines
-	if text := w.text(); strings.Contains(text, "```") || strings.Contains(text, "&lt;") || strings.Count(text, "- [") != len(ids)-1 {
+	if text := w.text(); strings.Contains(text, "```") || strings.Contains(text, "Rules:") ||
+		!strings.Contains(text, "Learnings:\r\n- [") || strings.Count(text, "- [") != len(ids)-1 {
 		t.Errorf("after the rule went:\n%s", text)
 	}
 	if w.must(Drop(w.env, ids...)); w.text() != "- [mine] a line\r\n" {
