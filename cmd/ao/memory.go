@@ -4,15 +4,19 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ao/ao/internal/config"
+	"github.com/ao/ao/internal/memory/graph"
 	"github.com/ao/ao/internal/memory/notebook"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/namespace"
+	"github.com/ao/ao/internal/project"
 	"github.com/ao/ao/internal/redact"
 	"github.com/ao/ao/internal/remote"
 )
@@ -91,8 +95,8 @@ func (a *app) rememberCommand() *cobra.Command {
 			var stored store.Memory
 			var added bool
 			err = a.withMemory(command.Context(), true, func(tx *store.Tx, ns string) (err error) {
-				if m.Namespace = ns; global {
-					m.Namespace = store.Global
+				if m.Namespace = store.Global; !global {
+					m.Namespace, m.Files = ns, graph.FilesIn(m.Text, project.Root(a.env.Dir))
 				}
 				stored, added, err = tx.Remember(m)
 				return err
@@ -120,8 +124,17 @@ func (a *app) rememberCommand() *cobra.Command {
 	command.Flags().StringSliceVar(&m.Tags, "tag", nil, "a `tag`; repeat it or separate with commas")
 	command.Flags().IntVar(&m.Priority, "priority", 0, "higher is recalled first")
 	command.Flags().BoolVar(&global, "global", false, "let it reach every namespace")
+	command.SetFlagErrorFunc(dashedText)
 	m.Origin = store.FromUser
 	return command
+}
+
+// dashedText is for commands whose argument is free text, which may well begin like a flag.
+func dashedText(command *cobra.Command, err error) error {
+	if !strings.HasPrefix(err.Error(), "unknown ") && !strings.HasPrefix(err.Error(), "bad flag") {
+		return err
+	}
+	return fmt.Errorf("%w; text that begins with a dash goes after --, as in: %s -- --force", err, command.CommandPath())
 }
 
 func (a *app) getMemory(ctx context.Context, id string) (m store.Memory, err error) {
@@ -193,6 +206,8 @@ func (a *app) listCommand() *cobra.Command {
 				return fmt.Errorf("--limit is %d: give a number of memories, or 0 for all", filter.Limit)
 			}
 			list := []store.Memory{}
+			a.syncLearnings(command.Context())
+			filter.File = a.fromRoot(filter.File)
 			err := a.withMemory(command.Context(), false, func(tx *store.Tx, ns string) (err error) {
 				filter.Namespace = ns
 				list, err = tx.List(filter)
@@ -212,11 +227,25 @@ func (a *app) listCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringSliceVar(&filter.Tags, "tag", nil, "only memories with this `tag`, by priority")
-	command.Flags().StringVar(&filter.File, "file", "", "only memories about this `path`, from the project's root")
+	command.Flags().StringVar(&filter.File, "file", "", "only memories about this `path`")
 	command.Flags().BoolVar(&filter.Archived, "archived", false, "list the archived memories instead")
 	command.Flags().BoolVar(&filter.All, "all", false, "list every namespace")
 	command.Flags().IntVar(&filter.Limit, "limit", 0, "list at most this many")
 	return command
+}
+
+// fromRoot spells a path as memories hold it. One that names no file from the
+// working folder is taken to start at the project's root, since the file may be gone.
+func (a *app) fromRoot(name string) string {
+	if name == "" {
+		return ""
+	}
+	if _, err := os.Lstat(a.env.Abs(name)); err == nil || filepath.IsAbs(name) {
+		if inside, err := filepath.Rel(project.Root(a.env.Dir), a.env.Abs(name)); err == nil && filepath.IsLocal(inside) {
+			name = inside
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(name))
 }
 
 // printLine prints a memory on one line.

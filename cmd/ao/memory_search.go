@@ -28,6 +28,7 @@ func (a *app) searchCommand() *cobra.Command {
 		},
 	}
 	queryFlags(command, &query)
+	command.SetFlagErrorFunc(dashedText)
 	return command
 }
 

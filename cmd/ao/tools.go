@@ -67,6 +67,7 @@ func (a *app) recallCommand() *cobra.Command {
 	command.Flags().StringSliceVar(&in.Tags, "tag", nil, "only memories with this `tag`")
 	command.Flags().IntVar(&in.Limit, "limit", tools.DefaultRecall, "print at most this many matches")
 	command.Flags().BoolVar(&in.Explore, "explore", false, "add memories that share a file, symbol or error with the best matches")
+	command.SetFlagErrorFunc(dashedText)
 	return command
 }
 
