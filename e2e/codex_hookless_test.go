@@ -72,3 +72,18 @@ func TestCodexRun(t *testing.T) {
 		}
 	})
 }
+
+func TestCodexRunGivesContextOnceAfterSetup(t *testing.T) {
+	for name, flags := range map[string][]string{"trusted": {"--trust"}, "untrusted": nil} {
+		t.Run(name, func(t *testing.T) {
+			rig.Each(t, everyCodex(), func(t *testing.T, w *rig.World, client rig.Client) {
+				w.AO("remember", stagingFact)
+				w.AO(append([]string{"setup", "--yes"}, flags...)...)
+				w.Play(client, rig.Session{Prompt: "Hello.", Via: []string{"ao", "codex", "run", "--"}}).WantSaw(stagingFact)
+				if counts := handledEvents(t, w); counts[contract.SessionStart] != 1 {
+					t.Errorf("handled %v, want one start", counts)
+				}
+			})
+		})
+	}
+}

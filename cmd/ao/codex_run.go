@@ -15,6 +15,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/ao/ao/adapters/codex"
+	"github.com/ao/ao/contract"
+	"github.com/ao/ao/core/install"
 	"github.com/ao/ao/internal/memory/recall"
 	"github.com/ao/ao/internal/project"
 )
@@ -29,7 +32,9 @@ func (a *app) codexRunCommand() *cobra.Command {
 		Short: "Run Codex between a start and a stop",
 		Long: `Run codex with the session's context added to your developer_instructions, so that
 the model has it whether or not it follows AGENTS.md, and close the session out
-when Codex exits. The exit status and the output are Codex's.`,
+when Codex exits. The exit status and the output are Codex's.
+
+Where ao's hooks are active they do this work, and only --query adds anything.`,
 		Example: `  ao codex run -- exec "fix the failing test"`,
 		RunE: func(command *cobra.Command, args []string) error {
 			status, err := a.runCodex(command.Context(), args, query)
@@ -52,17 +57,19 @@ func (a *app) runCodex(ctx context.Context, args []string, query string) (status
 	if dirs, _ := codexOption(args, "-C", "--cd"); len(dirs) > 0 {
 		a.env.Dir = a.env.Abs(dirs[len(dirs)-1])
 	}
+	if a.codexOff() == "" && a.codexHooksActive(ctx) {
+		matches, err := a.readCodexMemories(ctx, false, query, "")
+		if err != nil {
+			a.warnf("%v", err)
+		}
+		return a.execCodex(program, args, matches)
+	}
 	began := a.env.Now()
 	started := a.startCodex(ctx, newStandIn(), query)
 	if started.Context != "" {
-		args = a.withInstructions(args, started.Context+"\n\n"+recall.Note("`ao codex start` and `ao codex stop` are run for you in this session."))
+		started.Context += "\n\n" + recall.Note("`ao codex start` and `ao codex stop` are run for you in this session.")
 	}
-	if started.Context != "" && slices.Contains(args, "resume") {
-		a.warnf("a resumed thread keeps the instructions that it began with; for newer memories, have the agent run `ao codex start`")
-	}
-	client := exec.Command(program, args...)
-	client.Env, client.Stdin, client.Stdout, client.Stderr = a.env.Vars, a.stdin, a.stdout, a.stderr
-	status, err = runInForeground(client)
+	status, err = a.execCodex(program, args, started.Context)
 	if started.State == codexDisabled {
 		return status, err
 	}
@@ -72,6 +79,35 @@ func (a *app) runCodex(ctx context.Context, args []string, query string) (status
 	}
 	a.stopCodexThreads(ctx, started.SessionID, threads)
 	return status, err
+}
+
+// codexHooksActive reports whether Codex itself will send ao SessionStart.
+func (a *app) codexHooksActive(ctx context.Context) bool {
+	// Asking for the state runs the client, so first see that there is a file.
+	files := []string{filepath.Join(a.codexDir(), "hooks.json"), filepath.Join(project.Root(a.env.Dir), ".codex", "hooks.json")}
+	if files = slices.DeleteFunc(files, func(file string) bool { return modTime(file).IsZero() }); len(files) == 0 {
+		return false
+	}
+	statuses, _ := a.statuses(ctx, a.engine(), []string{codexRuntime}) // In doubt, context twice beats none.
+	return slices.ContainsFunc(statuses, func(status install.Status) bool {
+		sent := codex.New().Capabilities(status.Client.Version).Of(contract.SessionStart).Support == contract.Native
+		return sent && status.State == contract.Active && slices.ContainsFunc(status.Hooks, func(hook install.Hook) bool {
+			return hook.Event == contract.SessionStart && slices.Contains(files, hook.File)
+		})
+	})
+}
+
+// execCodex runs Codex with text added to its instructions.
+func (a *app) execCodex(program string, args []string, text string) (status int, err error) {
+	if text != "" {
+		if slices.Contains(args, "resume") {
+			a.warnf("a resumed thread keeps the instructions that it began with; for newer memories, have the agent run `ao codex start`")
+		}
+		args = a.withInstructions(args, text)
+	}
+	client := exec.Command(program, args...)
+	client.Env, client.Stdin, client.Stdout, client.Stderr = a.env.Vars, a.stdin, a.stdout, a.stderr
+	return runInForeground(client)
 }
 
 // runInForeground outlives the program, and returns its status as a shell would.
