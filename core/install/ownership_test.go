@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -357,4 +358,21 @@ func TestAdviceRepeatsScopeAndSize(t *testing.T) {
 	w.wantFinding(plan.Outcomes[1], "--trust`")
 	w.must(os.Remove(w.Executable))
 	w.wantFinding(w.status(claudeCode).Outcome, "--scope user --minimal`")
+}
+
+func TestHooksWithAnotherHomeArePointedOutAndNotMended(t *testing.T) {
+	for _, homes := range [][3]string{{"/a", "", "hooks in /a"}, {"/a", "/b", "hooks in /a"}, {"", "/b", "without AO_HOME"}} {
+		w := newWorld(t, "", nil)
+		w.Home = homes[0]
+		w.apply(w.request(claudeCode, minimal))
+		w.must(os.Remove(w.Executable))
+		if status := w.status(claudeCode); !status.Stale || strings.Contains(fmt.Sprint(status.Findings), "AO_HOME") {
+			t.Errorf("with the same home: %+v", status)
+		}
+		w.Home = homes[1]
+		status := w.status(claudeCode)
+		if w.wantFinding(status.Outcome, homes[2]); status.Stale {
+			t.Errorf("%q: mending would change the home", homes)
+		}
+	}
 }

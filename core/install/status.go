@@ -24,7 +24,8 @@ type Status struct {
 	Events []contract.Event `json:"events"`
 	Hooks  []Hook           `json:"hooks"`
 	Parts  []contract.Part  `json:"parts"`
-	// Stale is set when installing again would mend something.
+	// Stale is set when installing again would mend something, and would not
+	// turn the hooks to another AO_HOME.
 	Stale bool `json:"stale"`
 }
 
@@ -67,6 +68,9 @@ func (e *Engine) Status(ctx context.Context, adapter contract.Installer, scope c
 				status.Parts = append(status.Parts, contract.PartMCP)
 			}
 		}
+	}
+	if j.checkHome(status.Hooks) {
+		status.Stale = false
 	}
 	status.Outcome = j.outcome(ctx)
 	if _, err := os.Stat(e.journalPath()); err == nil {
@@ -152,6 +156,22 @@ func (j *job) checkProgram(hooks []Hook) (dead bool) {
 		}
 	}
 	return dead
+}
+
+// checkHome reports whether the hooks keep ao's files elsewhere than this engine does.
+func (j *job) checkHome(hooks []Hook) (other bool) {
+	if len(hooks) == 0 || j.Scope == contract.ScopeProject {
+		return false
+	}
+	switch call, _ := j.program.parse(hooks[0].Command); {
+	case sameFile(call.home, j.program.home), call.home != "" && sameFile(call.home, j.engine.StateDir):
+		return false
+	case call.home == "":
+		j.notef("the hooks were installed without AO_HOME, so a client started without it sees other memories and hooks than this command: install again to pass it on")
+	default:
+		j.notef("the hooks use the memories and hooks in %s, and this command does not: set AO_HOME to that folder, also before installing again", call.home)
+	}
+	return true
 }
 
 func isGone(program string) bool {
