@@ -118,8 +118,8 @@ func (a *app) examineHooks(ctx context.Context, exam *examination) {
 		if runtime.State == contract.NotInstalled {
 			continue
 		}
-		in := append(scopesOf[runtime.Runtime], string(runtime.Scope))
-		scopesOf[runtime.Runtime] = in
+		scopesOf[runtime.Runtime] = append(scopesOf[runtime.Runtime], string(runtime.Scope))
+		in := scopesOf[runtime.Runtime]
 		if last := i+1 == len(state.Runtimes) || state.Runtimes[i+1].Runtime != runtime.Runtime; last && len(in) > 1 {
 			exam.addf(runtime.Runtime, remark, "registered more than once, in %s scope: each event is handled once but starts ao for each; `ao hooks uninstall --runtime %s --scope %s` removes one",
 				strings.Join(in, " and "), runtime.Runtime, runtime.Scope)

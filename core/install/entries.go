@@ -173,7 +173,7 @@ func (j *job) unwrap(entry contract.Entry, value any) (inner []string, wrapped b
 	call, ok := j.program.parseArgv(words(value))
 	own, _ := j.program.parseArgv(append([]string{"ao"}, words(decode(entry.Value))[1:]...))
 	own.args = append(own.args, "--")
-	if args := append(call.args, "--"); !ok || len(args) < len(own.args) || !slices.Equal(args[:len(own.args)], own.args) {
+	if args := slices.Concat(call.args, []string{"--"}); !ok || len(args) < len(own.args) || !slices.Equal(args[:len(own.args)], own.args) {
 		return words(value), false
 	}
 	return call.args[min(len(own.args), len(call.args)):], true
