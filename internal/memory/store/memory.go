@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -159,6 +160,8 @@ func (m *Memory) check() error {
 		return fmt.Errorf("a memory takes at most %d files of %d bytes each", MaxFiles, maxField)
 	case slices.ContainsFunc([]string{m.Key, m.Session, m.SupersededBy}, longer(maxField)):
 		return fmt.Errorf("key, session and superseded_by take at most %d bytes", maxField)
+	case m.Priority < -math.MaxInt32 || m.Priority > math.MaxInt32: // as an import takes it
+		return fmt.Errorf("priority is %d: it must be from -%d to %[2]d", m.Priority, math.MaxInt32)
 	case !(m.Utility >= 0 && m.Utility <= 1):
 		return fmt.Errorf("utility is %v: it must be from 0 to 1", m.Utility)
 	case !slices.Contains([]Origin{FromUser, FromAgent, FromCapture, FromRepository, FromImport}, m.Origin):

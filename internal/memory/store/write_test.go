@@ -96,6 +96,7 @@ func TestLimits(t *testing.T) {
 		"all <private>":      {Text: "<private>x</private>"},
 		"64 tags":            {Text: "x", Tags: numbers(MaxTags + 1)},
 		"256 files":          {Text: "x", Files: numbers(MaxFiles + 1)},
+		"to 2147483647":      {Text: "x", Priority: math.MinInt32},
 		"from 0 to 1":        {Text: "x", Utility: math.NaN()},
 	} {
 		m.Namespace = "p"
