@@ -45,6 +45,14 @@ var rules = [...]rule{
 		pattern:  `(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:basic|bearer|token|digest)\s+([^\s"'\\]+)|\bbearer\s+([\w.~+/=-]{16,})|\bcookie:\s*(\w+=[^\n"']+)`,
 		harmless: isReference},
 	{hints: []string{"curl ", "mysql", "sshpass"}, pattern: `\bcurl\s[^\n|;]*?(?:-u|--user)[ =]?["']?[^\s:]+:([^\s"']+)|\bmysql\w*\s(?:[^\n|;]*?\s)?-p["']?([^\s"']+)|\bsshpass\s+-p\s*["']?([^\s"']+)`, harmless: isReference},
+	{hints: []string{"login ", "redis-cli"},
+		pattern: `\b(?:docker|podman) login\s(?:[^\n|;]*?\s)?-p[ =]?["']?([^\s"']+)|\bredis-cli\s(?:[^\n|;]*?\s)?-a\s+["']?([^\s"']+)` +
+			`|\bmachine\s+\S+\s+login\s+\S+\s+password\s+(\S+)`, harmless: isReference},
+	{hints: []string{";pwd=", "sig=", "signature="}, pattern: `(?i);pwd=([^\s;"'/][^\s;"']*)|[?&-]sig(?:nature)?=([\w%+/=-]{16,})`, harmless: isReference},
+	{hints: []string{"password>", "secret>", "apikey>"}, pattern: `(?i)<\w*(?:password|secret|apikey)>([^<\n]+)</`, harmless: isReference},
+	{hints: []string{":aa"}, pattern: `(\d{8,10}:AA[\w-]{30,})`}, // Telegram
+	{hints: []string{"密码", "密碼", "パスワード", "비밀번호"}, pattern: `(?:密码|密碼|パスワード|비밀번호) *[:：=] *([!-~]{4,})`, harmless: isReference},
+	{hints: []string{"_key="}, pattern: `\b[A-Z0-9_]+_KEY=["']?([\w+/=]{20,})`, harmless: isPublicKey},
 	{hints: []string{"pass", "pwd", "secret", "token", "credential", "key"},
 		pattern:  `(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*` + secretValue + `|--[\w-]*` + secretName + `[ \t]+` + secretValue,
 		harmless: isCode},
@@ -127,6 +135,11 @@ func isProse(match, value string) bool {
 		return true
 	}
 	return len(value) < 6 || !strings.ContainsAny(value, "0123456789!@#%^*") && (len(value) < 20 || value == strings.ToLower(value))
+}
+
+// isPublicKey spares a variable whose value is published, or is a path or words.
+func isPublicKey(match, value string) bool {
+	return strings.Contains(strings.TrimSuffix(match, value), "PUB") || value[0] == '/' || isProse(match, value)
 }
 
 // isCode spares the values that source code and messages put after a secret's

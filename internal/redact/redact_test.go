@@ -35,6 +35,16 @@ func TestSecretsGo(t *testing.T) {
 		{`{\"client_secret\":\"`, "abcdef", `\"}`},
 		{"deploy --api-key ", random, " now"},
 		{"https://x.example/?access_token=", "abcdef", "&page=2"},
+		{"docker login -u me -p ", "swordfish", " registry.example"},
+		{"redis-cli -h db -a ", "swordfish", " ping"},
+		{"machine git.example\n  login me\n  password ", "swordfish", "\n"},
+		{"Server=db;Uid=me;Pwd=", "swordfish", ";"},
+		{"https://x.example/a?sv=1&sig=", random + "%3D", "&sp=r"},
+		{"&X-Amz-Signature=", random, ""},
+		{"<password>", "two words", "</password>"},
+		{"/bot", "123456789:" + "AA" + random, "/getMe"},
+		{"数据库密码：", "swordfish", "，别忘了"},
+		{"OPENAI_KEY=", random, " make"},
 		{"the password is ", "hunter22", "."},
 	} {
 		if got, want := Text(c[0]+c[1]+c[2]), c[0]+Mark+c[2]; got != want {
@@ -59,7 +69,12 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"commit 3f786850e387550fdab836ed7e6dc881de23001b",
 		"git@github.com:me/repo.git and https://example.com:8080/a@b",
 		"a task-runner-with-a-very-long-name-2 and sk-learn-compatible-estimators",
-		"PWD=/home/me OLDPWD=/tmp",
+		"PWD=/home/me OLDPWD=/tmp;PWD=/srv",
+		"docker login --password-stdin; docker run -p 80:80 web",
+		"the login and password fields",
+		"<password>${env.PASSWORD}</password>",
+		"STRIPE_PUBLIC_KEY=" + random + " SSH_KEY=/home/me/keys/deploy2026 CACHE_KEY=linux-go-modules-2026-01",
+		"密码：不能为空",
 	} {
 		if got := Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
