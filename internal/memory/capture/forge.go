@@ -9,16 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/redact"
 )
-
-// batch is how many lessons share a transaction, which hooks may have to wait for.
-const batch = 200
 
 // Source is a transcript to learn from.
 type Source struct {
@@ -70,80 +66,18 @@ func (l Learner) Forge(ctx context.Context, source Source) (Forged, error) {
 	}
 	in := &feed{ctx: ctx, source: source, file: file, offset: at.Cursor.Offset}
 	in.report(at.Cursor.Offset)
-	f := &forging{Learner: l, source: source, session: &at.Session}
-	cursor, err := source.Reader.ReadTranscript(in, at.Cursor, func(step contract.Step) error { return f.step(ctx, step) })
-	if err = cmp.Or(f.wait(), err); err != nil {
-		return f.result, fmt.Errorf("%s: %w", source.Path, err)
-	}
-	f.result.Damaged, f.result.Partial = cursor.Damaged-at.Cursor.Damaged, in.cut
-	if cursor.Offset != at.Cursor.Offset {
+	p := &pipeline{Learner: l, source: source, session: &at.Session}
+	cursor, err := source.Reader.ReadTranscript(in, at.Cursor, func(step contract.Step) error { return p.read(ctx, step) })
+	damaged := cursor.Damaged - at.Cursor.Damaged
+	if err = cmp.Or(err, p.drain(ctx)); err == nil && cursor.Offset != at.Cursor.Offset {
 		at.Session.Save()
 		at.Cursor, at.Mark = cursor, mark(file, cursor.Offset)
-		f.flush(ctx, func(tx *store.Tx) error { return saveProgress(tx, source.Path, at) })
-		err = f.wait()
+		err = cmp.Or(p.flush(ctx, func(tx *store.Tx) error { return saveProgress(tx, source.Path, at) }), p.writing.wait())
 	}
-	f.result.Session = at.Session
-	return f.result, err
-}
-
-// forging is one reading of a transcript.
-type forging struct {
-	Learner
-	source  Source
-	session *Session
-	// namespace is that of the folder cwd.
-	cwd, namespace string
-	awaits         Awaits
-	lessons        []Lesson
-	result         Forged
-
-	writing sync.WaitGroup
-	written Learned
-	err     error
-}
-
-func (f *forging) step(ctx context.Context, step contract.Step) error {
-	if step.SessionID == "" {
-		step.SessionID = f.source.SessionID
+	if err != nil {
+		err = fmt.Errorf("learning from %s: %w", source.Path, err)
 	}
-	f.result.Steps++
-	f.enter(step.Cwd)
-	f.session.Observe(step, f.awaits)
-	if f.lessons = append(f.lessons, f.session.Take(f.namespace)...); len(f.lessons) < batch {
-		return nil
-	}
-	err := f.wait()
-	if err == nil {
-		f.flush(ctx, nil)
-	}
-	return err
-}
-
-func (f *forging) enter(cwd string) {
-	if cwd == "" {
-		cwd = f.session.Cwd
-	}
-	if f.awaits != nil && cwd == f.cwd {
-		return
-	}
-	namespace := f.source.Namespace(cwd)
-	f.cwd, f.namespace, f.awaits = cwd, namespace, Awaited(f.Env, func() string { return namespace })
-}
-
-// flush starts to write the lessons so far, while the reading goes on.
-func (f *forging) flush(ctx context.Context, also func(*store.Tx) error) {
-	f.enter("")
-	lessons := append(f.lessons, f.session.Take(f.namespace)...) //nolint:gocritic // f.lessons starts afresh
-	f.lessons = nil
-	f.writing.Go(func() { f.written, f.err = f.write(ctx, lessons, also) })
-}
-
-// wait returns once the last flush has ended.
-func (f *forging) wait() error {
-	f.writing.Wait()
-	f.result.Add(f.written)
-	f.written = Learned{}
-	return f.err
+	return Forged{Learned: p.learned, Steps: p.count, Damaged: damaged, Partial: in.cut, Session: at.Session}, err
 }
 
 // feed reads a transcript, and ends it early when time is up.
