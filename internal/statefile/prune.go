@@ -16,9 +16,23 @@ const (
 	MaxCount = 500
 )
 
+const (
+	pruneEvery = time.Hour
+	// pruneStamp is a file whose time is that of the last pruning.
+	pruneStamp = "pruned"
+)
+
 // Prune deletes the values in dir that have not changed for MaxAge, and the
-// oldest beyond MaxCount. It lists the folder, so call it once a session.
+// oldest beyond MaxCount. Looking at that many files costs more than the rest of
+// a hook, so it does so at most once an hour.
 func Prune(dir string, now time.Time) {
+	stamp := filepath.Join(dir, pruneStamp)
+	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()).Abs() < pruneEvery {
+		return
+	}
+	if os.WriteFile(stamp, nil, 0o600) == nil {
+		_ = os.Chtimes(stamp, now, now) // at worst it is pruned again too soon
+	}
 	entries, _ := os.ReadDir(dir)
 	changed := map[string]time.Time{}
 	for _, entry := range entries {

@@ -91,8 +91,20 @@ func TestPrune(t *testing.T) {
 		kept int
 	}{{now, MaxCount}, {now.Add(MaxAge - 90*time.Second), 2}} {
 		Prune(dir, c.at)
-		if files, _ := os.ReadDir(dir); len(files) != 2*c.kept || !Read[bool](dir, fmt.Sprint(c.kept-1)) {
-			t.Errorf("%d files are left, want the newest %d values and their locks", len(files), c.kept)
+		if files, _ := os.ReadDir(dir); len(files) != 2*c.kept+1 || !Read[bool](dir, fmt.Sprint(c.kept-1)) {
+			t.Errorf("%d files are left, want the newest %d values, their locks and the stamp", len(files), c.kept)
 		}
+	}
+}
+
+func TestPruneRunsOnceAnHour(t *testing.T) {
+	dir, now := t.TempDir(), time.Now().Add(2*MaxAge)
+	Prune(dir, now)
+	set(t, dir, "old", true)
+	if Prune(dir, now.Add(pruneEvery/2)); !Read[bool](dir, "old") {
+		t.Error("pruned twice in an hour")
+	}
+	if Prune(dir, now.Add(2*pruneEvery)); Read[bool](dir, "old") {
+		t.Error("not pruned after two hours")
 	}
 }
