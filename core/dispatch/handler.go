@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,6 +76,7 @@ func (d Dispatcher) runHandlers(ctx context.Context, request Request, result *Re
 			result.Answered = slices.Compact(append(result.Answered, handler.Name))
 			replies = append(replies, reply)
 			request.Denied = request.Denied || reply.Deny != ""
+			request.Input.Title = cmp.Or(reply.Title, request.Input.Title)
 		}
 	}
 	return replies
