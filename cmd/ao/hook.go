@@ -50,7 +50,7 @@ With AO_DISABLED=1 or AGENTOPS_HOOKS_DISABLED=1 it does nothing.`,
 		},
 	}
 	hook.Flags().String("via", "", "the `name` of this entry, where several would deliver the same event")
-	return append([]*cobra.Command{hook, a.trustCommand()}, a.projectCommands()...)
+	return append([]*cobra.Command{hook, a.trustCommand(), a.flushCommand()}, a.projectCommands()...)
 }
 
 // hook is `ao hook`. Whatever happens, the caller exits 0.

@@ -24,6 +24,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	}
 	// Clients call this on every tool call, so it skips building the command tree.
 	if isHookCall(args) {
+		if a.restartable {
+			a.deferFlush()
+		}
 		a.hook(ctx, args[1:])
 		return 0
 	}

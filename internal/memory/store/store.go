@@ -61,7 +61,7 @@ func (s *Store) Path() string { return s.path }
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.db == nil {
+	if s.db == nil || s.leaveOpen() {
 		return nil
 	}
 	db := s.db
@@ -163,7 +163,7 @@ func (s *Store) open(create bool) (*sql.DB, error) {
 		s.db.Close()
 	}
 	s.file = file
-	s.db, err = connect(s.path, "mode=rw")
+	s.db, err = connect(s.path, "mode=rw"+s.durability())
 	return s.db, err
 }
 
@@ -184,9 +184,9 @@ func createPrivate(path string) error {
 
 // connect sets a short busy timeout, since SQLite's own wait cannot be
 // cancelled; begin does the long waiting.
-func connect(path, mode string) (*sql.DB, error) {
+func connect(path, options string) (*sql.DB, error) {
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: mode + "&_pragma=busy_timeout(20)&_pragma=synchronous(normal)&_pragma=temp_store(memory)"}
+		RawQuery: options + "&_pragma=busy_timeout(20)&_pragma=temp_store(memory)"}
 	return sql.Open("sqlite", uri.String())
 }
 

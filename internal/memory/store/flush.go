@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"os"
+)
+
+// Sizes of the write-ahead log, in bytes.
+const (
+	// longLog is where a flush is due: a process that is alone with the store reads the whole log.
+	longLog = 256 << 10
+	// overdueLog is where a hook stops counting on another process to flush.
+	overdueLog = 8 << 20
+)
+
+// flushElsewhere is set for the whole process, as SQLite's locks are.
+var flushElsewhere func()
+
+// DeferFlush keeps this process from waiting for the disk, which is slow
+// when other programs have written much. Commits stay in the log, and
+// when that is long, Close calls start, which has another process run
+// [Store.Flush]. Since closing a database flushes it, Close leaves that to the
+// process's exit. Call DeferFlush first, and only in a process that ends soon.
+func DeferFlush(start func()) { flushElsewhere = start }
+
+func (s *Store) logSize() int64 {
+	if info, err := os.Stat(s.path + "-wal"); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+// durability is the pragmas that say when a connection waits for the disk.
+//
+// A power cut can lose the end of the log but not damage the store, provided
+// that two things are synced: a checkpoint, and the header of a log that is
+// overwritten after one. Only a long log is ever checkpointed and kept.
+func (s *Store) durability() string {
+	switch {
+	case flushElsewhere == nil:
+		return "&_pragma=synchronous(normal)"
+	case s.logSize() < longLog:
+		return "&_pragma=synchronous(off)&_pragma=wal_autocheckpoint(0)"
+	}
+	return "&_pragma=synchronous(normal)&_pragma=wal_autocheckpoint(0)"
+}
+
+// leaveOpen reports whether Close must not close the database.
+func (s *Store) leaveOpen() bool {
+	if flushElsewhere == nil {
+		return false
+	}
+	switch size := s.logSize(); {
+	case size >= overdueLog:
+		// A connection that does not sync must not checkpoint.
+		_, err := s.db.Exec("PRAGMA synchronous = normal")
+		return err != nil
+	case size >= longLog:
+		flushElsewhere()
+	}
+	return true
+}
+
+// Flush moves a long log into the database and empties it. What other
+// processes keep it from moving is left for the next time.
+func (s *Store) Flush(ctx context.Context) error {
+	if s.logSize() < longLog {
+		return nil
+	}
+	db, err := s.open(false)
+	if db == nil {
+		return err
+	}
+	// The first waits for the disk and holds up nobody. The second takes the write lock, with little left to do.
+	_, err = db.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)")
+	return err
+}
