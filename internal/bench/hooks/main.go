@@ -116,7 +116,7 @@ type row struct {
 
 func (b *bench) measure(home harness.Home, c *corpus, rounds int, session func(*corpus, string) []call) error {
 	var rows []row
-	for round := -peakRounds; round < rounds; round++ {
+	for round := -min(peakRounds, rounds); round < rounds; round++ {
 		b.sessions++
 		for i, call := range session(c, string(home)) {
 			if i == len(rows) {

@@ -16,9 +16,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"github.com/ao/ao/internal/bench/harness"
 )
 
 func main() {
@@ -44,16 +45,17 @@ func run(out io.Writer, binary string, args []string) error {
 	}
 	defer os.RemoveAll(scratch)
 	if binary == "" {
-		binary = filepath.Join(scratch, "ao.exe") // Windows needs the suffix, and others do not mind it
-		if output, err := exec.Command("go", "build", "-o", binary, "github.com/ao/ao/cmd/ao").CombinedOutput(); err != nil {
-			return fmt.Errorf("building ao: %w\n%s", err, output)
+		if binary, err = harness.Build(scratch, "cmd/ao"); err != nil {
+			return err
 		}
+	} else if binary, err = filepath.Abs(binary); err != nil {
+		return err
 	}
 
 	var all mean
 	var byCategory [5]mean
 	for i, c := range conversations {
-		recalls, err := measure(client{binary, filepath.Join(scratch, fmt.Sprint(i))}, c)
+		recalls, err := measure(harness.Home(filepath.Join(scratch, fmt.Sprint(i))), binary, c)
 		if err != nil {
 			return err
 		}
@@ -76,19 +78,19 @@ func run(out io.Writer, binary string, args []string) error {
 }
 
 // measure returns the recall of each question.
-func measure(ao client, c conversation) ([]float64, error) {
+func measure(home harness.Home, ao string, c conversation) ([]float64, error) {
 	var lines bytes.Buffer
 	for _, t := range c.turns {
 		if err := json.NewEncoder(&lines).Encode(t); err != nil {
 			return nil, err
 		}
 	}
-	if _, err := ao.run(&lines, "import", "-"); err != nil {
+	if _, err := home.Run(&lines, ao, "import", "-"); err != nil {
 		return nil, err
 	}
 	recalls := make([]float64, len(c.questions))
 	for i, q := range c.questions {
-		output, err := ao.run(nil, "search", "--json", "--limit", "10", "--", q.Text)
+		output, err := home.Run(nil, ao, "search", "--json", "--limit", "10", "--", q.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -103,21 +105,6 @@ func measure(ao client, c conversation) ([]float64, error) {
 		}
 	}
 	return recalls, nil
-}
-
-// client runs ao with a home of its own and no other environment.
-type client struct{ binary, home string }
-
-func (c client) run(stdin io.Reader, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	command := exec.Command(c.binary, args...)
-	command.Env = []string{"HOME=" + c.home, "AO_HOME=" + c.home, "AO_NAMESPACE=locomo"}
-	command.Stdin, command.Stderr = stdin, &stderr
-	output, err := command.Output()
-	if err != nil {
-		return nil, fmt.Errorf("ao %s: %w: %s", args[0], err, &stderr)
-	}
-	return output, nil
 }
 
 type mean struct {
