@@ -238,6 +238,10 @@ func code(err error) int {
 }
 
 func isDamage(err error) bool {
+	// FTS5 reports a damaged row of its settings as a plain error.
+	if code(err) == sqlite3.SQLITE_ERROR && strings.Contains(err.Error(), "invalid fts5 file format") {
+		return true
+	}
 	return code(err) == sqlite3.SQLITE_CORRUPT || code(err) == sqlite3.SQLITE_NOTADB || errors.Is(err, errBadRow)
 }
 
