@@ -115,6 +115,16 @@ func TestMerging(t *testing.T) {
 		contract.Reply{Title: "b", Watch: []string{"/1", "/2"}})
 }
 
+func TestAHandlerSeesTheTitleThatAnEarlierOneGave(t *testing.T) {
+	fallback := Handler{Handle: func(_ context.Context, request Request) (reply contract.Reply, _ error) {
+		if request.Input.Title == "" {
+			reply.Title = "folder"
+		}
+		return reply, nil
+	}}
+	equal(t, newClient(t).through("", on(contract.SessionStart), saying(contract.Reply{Title: "mine"}), fallback).Reply.Title, "mine")
+}
+
 func TestAFaultyHandlerCostsOnlyItsOwnReply(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})

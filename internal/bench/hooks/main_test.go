@@ -12,10 +12,10 @@ func TestBenchmarkRunsOnATinyStore(t *testing.T) {
 		t.Skip("builds ao")
 	}
 	var out strings.Builder
-	if err := (&bench{out: &out, rounds: 1}).run([]string{"20"}); err != nil {
+	if err := (&bench{out: &out, rounds: 1}).run([]string{"500"}); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"20 memories: import", "recalled 1 of 1", "PreToolUse, 50 rules", "PostToolUse, 10 MB"} {
+	for _, want := range []string{"500 memories: import", "recalled 1 of 1", "PreToolUse, 50 rules", "PostToolUse, 10 MB"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &out)
 		}
