@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"os"
+	"path/filepath"
 )
 
 // Sizes of the write-ahead log, in bytes.
@@ -67,6 +68,11 @@ func (s *Store) Flush(ctx context.Context) error {
 	if s.logSize() < longLog {
 		return nil
 	}
+	release, err := guard(ctx, filepath.Dir(s.path), false)
+	if err != nil {
+		return err
+	}
+	defer release()
 	db, err := s.open(false)
 	if db == nil {
 		return err

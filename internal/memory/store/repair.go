@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -57,13 +58,18 @@ func (s *Store) Repair(ctx context.Context) (Repaired, error) {
 	if err := s.Check(ctx); !errors.Is(err, ErrDamaged) {
 		return Repaired{}, err
 	}
+	release, err := guard(ctx, filepath.Dir(s.path), true)
+	if err != nil {
+		return Repaired{}, err
+	}
+	defer release()
 	aside, err := s.setAside()
 	if err != nil {
 		return Repaired{}, err
 	}
 	// Having moved the file, finish: nothing would come back to it.
 	repaired := Repaired{SetAside: aside}
-	err = s.transact(context.WithoutCancel(ctx), true, func(tx *Tx) (err error) {
+	err = s.transactGuarded(context.WithoutCancel(ctx), true, func(tx *Tx) (err error) {
 		repaired.Recovered, err = tx.salvage(aside)
 		return err
 	})

@@ -113,6 +113,15 @@ func (s *Store) run(ctx context.Context, write bool, fn func(*Tx) error) error {
 }
 
 func (s *Store) transact(ctx context.Context, write bool, fn func(*Tx) error) error {
+	release, err := guard(ctx, filepath.Dir(s.path), false)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return s.transactGuarded(ctx, write, fn)
+}
+
+func (s *Store) transactGuarded(ctx context.Context, write bool, fn func(*Tx) error) error {
 	db, err := s.open(write)
 	if db == nil {
 		return err
