@@ -58,6 +58,9 @@ func (h *Hook) selects(in contract.Input, subjects []string) bool {
 	if !slices.Contains(h.Events, in.Event) {
 		return false
 	}
+	if in.Event == contract.PostToolUse && in.Tool != nil && in.Tool.Repeated { // the hook has seen this call
+		return false
+	}
 	if len(h.tools) > 0 && (in.Tool == nil || !slices.Contains(h.tools, in.Tool.Kind)) {
 		return false
 	}

@@ -303,3 +303,15 @@ func BenchmarkFiftyRules(b *testing.B) {
 		}
 	})
 }
+
+func TestALateOutcomeIsNoSecondPostToolUse(t *testing.T) {
+	w := newWorld(t)
+	w.write(userFile, "[[hook]]\non = ['PostToolUse', 'PostToolUseFailure']\ncontext = 'Seen.'\n")
+	for event, want := range map[contract.Event]string{contract.PostToolUse: "", contract.PostToolUseFailure: "Seen."} {
+		in := running("make")
+		in.Event, in.Tool.Repeated = event, true
+		if got := w.send("manual", in).Reply.Context; got != want {
+			t.Errorf("%s: %q, want %q", event, got, want)
+		}
+	}
+}
