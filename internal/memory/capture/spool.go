@@ -46,7 +46,7 @@ func (l Learner) Waiting() bool { return len(l.spooled()) > 0 }
 
 // Drain applies the lessons that were set aside, oldest first.
 func (l Learner) Drain(ctx context.Context) (total Learned, err error) {
-	for entries := range slices.Chunk(l.spooled(), 50) {
+	for entries := range slices.Chunk(l.spooled(), 8) {
 		var lessons []Lesson
 		for _, entry := range entries {
 			var some []Lesson

@@ -54,6 +54,7 @@ func (m Memory) enqueue(s session) error {
 	if err := os.MkdirAll(m.queueDir(), 0o700); err != nil {
 		return err
 	}
+	_ = os.Remove(m.entry(s)) // ext4 flushes a file that is emptied, and the next write would wait for that
 	return os.WriteFile(m.entry(s), data, 0o600)
 }
 
