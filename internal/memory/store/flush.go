@@ -1,8 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"os"
+	"time"
+
+	"github.com/gofrs/flock"
 	"path/filepath"
 )
 
@@ -62,8 +66,9 @@ func (s *Store) leaveOpen() bool {
 	return true
 }
 
-// Flush moves a long log into the database and empties it. What other
-// processes keep it from moving is left for the next time.
+// Flush does what hooks have put off, if the log is long: it merges the index,
+// moves the log into the database and empties it. What other processes keep it
+// from doing is left for the next time.
 func (s *Store) Flush(ctx context.Context) error {
 	if s.logSize() < longLog {
 		return nil
@@ -73,6 +78,14 @@ func (s *Store) Flush(ctx context.Context) error {
 		return err
 	}
 	defer release()
+	lock := flock.New(s.path + ".lock") // a repair's too
+	if locked, err := lock.TryLock(); !locked {
+		return err
+	}
+	defer lock.Close()
+	if err := s.mergeIndex(ctx); err != nil {
+		return err
+	}
 	db, err := s.open(false)
 	if db == nil {
 		return err
@@ -80,4 +93,23 @@ func (s *Store) Flush(ctx context.Context) error {
 	// The first waits for the disk and holds up nobody. The second takes the write lock, with little left to do.
 	_, err = db.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)")
 	return err
+}
+
+// mergeIndex joins the index's segments in short transactions. Each commit adds
+// one, and FTS5 makes the commit that adds a level's sixteenth rewrite them all:
+// after an import, that is the whole index.
+func (s *Store) mergeIndex(ctx context.Context) error {
+	for {
+		var before, after int
+		err := s.Write(ctx, func(tx *Tx) error {
+			return cmp.Or(
+				tx.QueryRow("SELECT total_changes()").Scan(&before),
+				tx.control("INSERT INTO memory_fts (memory_fts, rank) VALUES ('merge', 64)"),
+				tx.QueryRow("SELECT total_changes()").Scan(&after))
+		})
+		if err != nil || after-before < 2 { // how FTS5 says that there was nothing to merge
+			return err
+		}
+		time.Sleep(2 * time.Millisecond) // a waiting writer tries every millisecond
+	}
 }

@@ -34,6 +34,10 @@ func TestDeferredFlushKeepsCommitsInTheLog(t *testing.T) {
 		t.Error("the database itself was written")
 	}
 	check(t, next.Flush(t.Context()))
+	segments, err := View(t.Context(), next, func(tx *Tx) ([]string, error) { return tx.column("SELECT DISTINCT segid FROM memory_fts_idx") })
+	if err != nil || len(segments) >= written {
+		t.Errorf("%d commits are still %d segments of the index (%v)", written, len(segments), err)
+	}
 	if kept := len(list(t, next, Filter{})); kept != written || next.logSize() != 0 {
 		t.Errorf("after a flush there are %d of %d memories, and a log of %d bytes", kept, written, next.logSize())
 	}
