@@ -30,6 +30,8 @@ const (
 	ruleCount = 50
 	// peakRounds are played once more to measure memory, and warm the caches.
 	peakRounds = 3
+	// settle lets a background flush end, or it would slow the next floor and flatter that ratio.
+	settle = 40 * time.Millisecond
 )
 
 type bench struct {
@@ -125,6 +127,9 @@ func (b *bench) measure(home harness.Home, c *corpus, rounds int, session func(*
 			call.in.SessionID, call.in.Cwd = fmt.Sprint("session-", b.sessions), string(home)
 			if err := b.play(home, call, &rows[i], round < 0); err != nil {
 				return err
+			}
+			if call.writes {
+				time.Sleep(settle)
 			}
 		}
 	}

@@ -14,6 +14,8 @@ type call struct {
 	in   contract.Input
 	// want is text that the answer should hold.
 	want string
+	// writes is set if the call may leave a process behind to flush the store.
+	writes bool
 }
 
 func shellTool(id, command, output string) *contract.Tool {
@@ -36,8 +38,8 @@ func ordinary(c *corpus, dir string) []call {
 		{name: "PostToolUse", in: contract.Input{Event: contract.PostToolUse, Tool: shellTool("a", "go test ./...", strings.Repeat("ok  \texample.com/pkg\t0.01s\n", 20))}},
 		{name: "PreToolUse, first edit of a file", in: contract.Input{Event: contract.PreToolUse, Tool: editTool(dir, "b", c.words(50))}},
 		{name: "PostToolUse, edit", in: contract.Input{Event: contract.PostToolUse, Tool: editTool(dir, "b", c.words(50))}},
-		{name: "PostToolUseFailure", in: contract.Input{Event: contract.PostToolUseFailure, Tool: shellTool("c", "go build ./...", failure), Error: failure}},
-		{name: "Stop", in: contract.Input{Event: contract.Stop, LastMessage: c.words(60)}},
+		{name: "PostToolUseFailure", in: contract.Input{Event: contract.PostToolUseFailure, Tool: shellTool("c", "go build ./...", failure), Error: failure}, writes: true},
+		{name: "Stop", in: contract.Input{Event: contract.Stop, LastMessage: c.words(60)}, writes: true},
 	}
 }
 
