@@ -19,6 +19,9 @@ type rule struct {
 	hints []string // in lower case
 	// The first group of pattern that took part in a match is the secret.
 	pattern string
+	// suspect, for a pattern that stays within a line and whose hints are everyday
+	// words, says which lines are worth matching. It is given them in lower case.
+	suspect func(line string) bool
 	// harmless spares a match that only looks like a secret.
 	harmless func(match, secret string) bool
 
@@ -40,7 +43,7 @@ var rules = [...]rule{
 	{hints: []string{"glpat-", "npm_", "pypi-", "hf_", "sg.", "_v1_", "shpat_", "hvs.", "dckr_pat_", "gsk_", "xai-", "lin_api_", "age-secret-key-"},
 		pattern: `\b((?:glpat-|dckr_pat_|hvs\.|AGE-SECRET-KEY-)[\w-]{20,}|(?:npm_|hf_|do[opr]_v1_|shpat_|gsk_|xai-|lin_api_)[A-Za-z0-9]{30,}|pypi-[\w-]{50,}|SG\.[\w-]{16,}\.[\w-]{16,})`},
 	{hints: []string{"eyj"}, pattern: `\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`},
-	{hints: []string{"@"}, pattern: `://[^\s/:@]*:([^\s/]+)@|://([\w-]{24,})@`, harmless: isReference},
+	{hints: []string{"@"}, suspect: hasAddress, pattern: `://[^\s/:@]*:([^\s/]+)@|://([\w-]{24,})@`, harmless: isReference},
 	{hints: []string{"authorization", "bearer ", "cookie:"},
 		pattern:  `(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:basic|bearer|token|digest)\s+([^\s"'\\]+)|\bbearer\s+([\w.~+/=-]{16,})|\bcookie:\s*(\w+=[^\n"']+)`,
 		harmless: isReference},
@@ -54,8 +57,8 @@ var rules = [...]rule{
 	{hints: []string{"密码", "密碼", "パスワード", "비밀번호"}, pattern: `(?:密码|密碼|パスワード|비밀번호) *[:：=] *([!-~]{4,})`, harmless: isReference},
 	{hints: []string{"_key="}, pattern: `\b[A-Z0-9_]+_KEY=["']?([\w+/=]{20,})`, harmless: isPublicKey},
 	{hints: []string{"pass", "pwd", "secret", "token", "credential", "key"},
-		pattern:  `(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*` + secretValue + `|--[\w-]*` + secretName + `[ \t]+` + secretValue,
-		harmless: isCode},
+		pattern: `(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*` + secretValue + `|--[\w-]*` + secretName + `[ \t]+` + secretValue,
+		suspect: namesSecret, harmless: isCode},
 	{hints: []string{"password is ", "token is ", "secret is ", "key is "},
 		pattern:  `(?i)\b(?:password|token|secret|api key) is ["'\x60]?([^\s"'\x60]*[^\s"'\x60.,;])`,
 		harmless: isProse},
@@ -72,7 +75,7 @@ func Text(s string) string {
 	for i := range rules {
 		r := &rules[i]
 		if slices.ContainsFunc(r.hints, func(hint string) bool { return pairs.allow(hint) && strings.Contains(lower, hint) }) {
-			s = r.apply(s)
+			s = r.applyToSuspects(s)
 		}
 	}
 	return s
@@ -96,6 +99,43 @@ func (set *pairSet) allow(hint string) bool {
 		}
 	}
 	return true
+}
+
+func (r *rule) applyToSuspects(s string) string {
+	if r.suspect == nil {
+		return r.apply(s)
+	}
+	var out strings.Builder
+	out.Grow(len(s))
+	for line := range strings.Lines(s) {
+		if r.suspect(strings.ToLower(line)) {
+			line = r.apply(line)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func hasAddress(line string) bool {
+	_, address, _ := strings.Cut(line, "://")
+	return strings.Contains(address, "@")
+}
+
+// namesSecret reports whether a word that can end a secretName is given a value, or ends a flag.
+func namesSecret(line string) bool {
+	for _, end := range [...]string{"pass", "password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "credentials", "key", "key_base"} {
+		for before, rest, found := strings.Cut(line, end); found; before, rest, found = strings.Cut(rest, end) {
+			next := strings.TrimLeft(rest, "\\\"' \t")
+			if strings.HasPrefix(next, ":") || strings.HasPrefix(next, "=") {
+				return true
+			}
+			// With no space since the last find, the flag may have begun before it.
+			if word := before[strings.LastIndexByte(before, ' ')+1:]; next != rest && (word == before || strings.Contains(word, "--")) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *rule) apply(s string) string {
