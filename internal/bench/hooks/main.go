@@ -20,7 +20,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ao/ao/adapters/claude"
+	"github.com/ao/ao/adapters/claude" //nolint:depguard // the payloads are a real client's
 	"github.com/ao/ao/internal/bench/harness"
 	"github.com/ao/ao/internal/hooklog"
 	"github.com/ao/ao/internal/shell"

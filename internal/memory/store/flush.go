@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
-	"path/filepath"
 )
 
 // Sizes of the write-ahead log, in bytes.
