@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/machine"
 )
 
 const (
@@ -38,7 +39,7 @@ func (e *Engine) Detect(ctx context.Context, adapter contract.Installer) Client 
 	var client Client
 	for _, command := range wanted.Commands {
 		if client.Path == "" {
-			client.Path = e.lookPath(command)
+			client.Path = machine.LookPath(e.Host.Getenv("PATH"), command)
 		}
 	}
 	_, err := os.Stat(wanted.Dir)
@@ -56,15 +57,6 @@ func (e *Engine) Detect(ctx context.Context, adapter contract.Installer) Client 
 	}
 	e.clients[name] = client
 	return client
-}
-
-func (e *Engine) lookPath(command string) string {
-	for _, dir := range filepath.SplitList(e.Host.Getenv("PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, command)); err == nil && filepath.IsAbs(dir) {
-			return path
-		}
-	}
-	return ""
 }
 
 func versionIn(banner string) contract.Version {

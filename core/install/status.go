@@ -12,6 +12,7 @@ import (
 
 	"github.com/ao/ao/contract"
 	"github.com/ao/ao/core/edit"
+	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/shell"
 )
 
@@ -238,7 +239,7 @@ func (j *job) outcome(ctx context.Context) Outcome {
 		if !j.client.Found {
 			j.notef("%s was not found on this machine, so the layout for its newest version is used", j.Adapter.Info().Title)
 		}
-		if j.Scope == contract.ScopeProject && j.engine.lookPath("ao") == "" {
+		if j.Scope == contract.ScopeProject && machine.LookPath(j.engine.Host.Getenv("PATH"), "ao") == "" {
 			j.inactivef("project scope calls ao from PATH, and it is not there")
 		}
 		if inspector, ok := j.Adapter.(contract.Inspector); ok {

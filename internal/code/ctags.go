@@ -24,7 +24,7 @@ type tag struct {
 // findCtags passes over the BSD, Exuberant and Emacs programs of the same name.
 func findCtags(ctx context.Context, env machine.Env) string {
 	for _, name := range []string{"ctags", "ctags-universal", "universal-ctags", "uctags"} {
-		program := findProgram(env, name)
+		program := machine.LookPath(env.Get("PATH"), name)
 		if program == "" {
 			continue
 		}

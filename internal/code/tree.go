@@ -52,7 +52,7 @@ func listSources(ctx context.Context, env machine.Env, root string) (files []sou
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
 	var names []string
-	if git := findProgram(env, "git"); git != "" {
+	if git := machine.LookPath(env.Get("PATH"), "git"); git != "" {
 		names, err = gitFiles(ctx, env, git, root)
 	} else {
 		names, err = walkFiles(ctx, root)
@@ -116,16 +116,6 @@ func walkFiles(ctx context.Context, root string) (names []string, err error) {
 		return ctx.Err()
 	})
 	return names, err
-}
-
-// findProgram looks in the absolute folders of PATH, so never in the project.
-func findProgram(env machine.Env, name string) string {
-	for _, dir := range filepath.SplitList(env.Get("PATH")) {
-		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return program
-		}
-	}
-	return ""
 }
 
 func run(ctx context.Context, env machine.Env, dir, stdin, program string, args ...string) ([]byte, error) {

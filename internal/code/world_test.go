@@ -52,7 +52,7 @@ func asIs(text string) string { return text }
 func (w world) need(program string) {
 	w.Helper()
 	w.must(os.MkdirAll(folder(w.env), 0o700))
-	if program == "ctags" && findCtags(w.Context(), w.env) != "" || program != "ctags" && findProgram(w.env, program) != "" {
+	if program == "ctags" && findCtags(w.Context(), w.env) != "" || program != "ctags" && machine.LookPath(w.env.Get("PATH"), program) != "" {
 		return
 	}
 	if os.Getenv("CI") != "" {
@@ -64,7 +64,7 @@ func (w world) need(program string) {
 func (w world) git(args ...string) {
 	w.Helper()
 	w.need("git")
-	_, err := run(w.Context(), w.env, w.env.Dir, "", findProgram(w.env, "git"), append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	_, err := run(w.Context(), w.env, w.env.Dir, "", machine.LookPath(w.env.Get("PATH"), "git"), append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 	w.must(err)
 }
 

@@ -6,6 +6,7 @@ package machine
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -107,4 +108,15 @@ func (e Env) own(xdg, windows, underHome string) string {
 		return filepath.Join(dir, "ao")
 	}
 	return filepath.Join(e.Home(), underHome, "ao")
+}
+
+// LookPath finds a program in the absolute folders of a PATH, and so never in
+// the project that is the working folder. It returns "" if there is none.
+func LookPath(searchPath, name string) string {
+	for _, dir := range filepath.SplitList(searchPath) {
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return program
+		}
+	}
+	return ""
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -22,10 +21,8 @@ func (c Command) command(ctx context.Context) (*exec.Cmd, error) {
 	if strings.Contains(c.Argv[0], "/") {
 		return exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...), nil
 	}
-	for _, dir := range filepath.SplitList(machine.Env{Vars: c.Env}.Get("PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, c.Argv[0])); err == nil && filepath.IsAbs(dir) {
-			return exec.CommandContext(ctx, path, c.Argv[1:]...), nil
-		}
+	if path := machine.LookPath(machine.Env{Vars: c.Env}.Get("PATH"), c.Argv[0]); path != "" {
+		return exec.CommandContext(ctx, path, c.Argv[1:]...), nil
 	}
 	return nil, fmt.Errorf("%s: %w", c.Argv[0], exec.ErrNotFound)
 }
