@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/project"
 )
 
 // job brings one runtime in one scope from its actual state to the wanted one.
@@ -152,7 +153,7 @@ func (j *job) reconcile(ctx context.Context) error {
 func (j *job) noteOriginals() {
 	for _, entry := range j.wanted {
 		d := j.use(entry.File, entry.Format)
-		if j.Scope == contract.ScopeProject && within(d.name, j.Project) {
+		if j.Scope == contract.ScopeProject && project.Holds(j.Project, d.name) {
 			j.committed[d.path] = true
 		}
 		if j.hasOriginal(d) && j.allEntriesGone(d) {

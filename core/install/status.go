@@ -84,11 +84,6 @@ func subset(some, all []contract.Event) bool {
 	return !slices.ContainsFunc(some, func(event contract.Event) bool { return !slices.Contains(all, event) })
 }
 
-func within(path, dir string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 // presentPlaces are the places of the hooks part, apart from hook lists, that hold something of ao's.
 func (j *job) presentPlaces() []contract.Entry {
 	return slices.DeleteFunc(slices.Clone(j.places), func(place contract.Entry) bool {

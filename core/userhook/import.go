@@ -129,7 +129,7 @@ func (s *Set) additionFor(plan *Import, scope contract.Scope) (*Addition, error)
 		if err != nil {
 			return nil, err
 		}
-		if relative, err := filepath.Rel(project.Resolve(s.workTree), resolved); err != nil || !filepath.IsLocal(relative) || resolved == project.Resolve(s.UserFile) {
+		if !project.Holds(project.Resolve(s.workTree), resolved) || resolved == project.Resolve(s.UserFile) {
 			return nil, fmt.Errorf("%s leads to %s, which is not the project's own: remove the link, or pass --scope user", path, resolved)
 		}
 	}

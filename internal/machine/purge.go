@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ao/ao/internal/project"
 )
 
 // ownNames are the patterns of all that ao keeps in its folders.
@@ -25,7 +27,7 @@ func (e Env) ownDirs() []string {
 func (e Env) OwnFiles() ([]string, error) {
 	var files []string
 	for _, dir := range e.ownDirs() {
-		if below, err := filepath.Rel(dir, e.Home()); err == nil && filepath.IsLocal(below) {
+		if project.Holds(dir, e.Home()) {
 			return nil, fmt.Errorf("%s holds your home folder, so ao cannot tell its files from yours: delete them by hand", dir)
 		}
 		entries, err := os.ReadDir(dir)
