@@ -14,13 +14,11 @@ const ServerName = "ao"
 
 // JSON renders an entry's value. Give it structs, whose key order is kept.
 func JSON(v any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	value, err := Marshal(v)
+	if err != nil {
 		panic(err) // adapters pass only plain data
 	}
-	return bytes.TrimSpace(out.Bytes())
+	return value
 }
 
 // TimeoutSeconds is the timeout to install for an event. It leaves room for
