@@ -68,7 +68,7 @@ switches hooks on, or edits what you wrote.`,
 			err := a.report(exam, func() {
 				styles := map[verdict]style{healthy: green, mended: green, remark: yellow, problem: red}
 				for _, d := range exam.Checks {
-					a.printf("%s %s: %s\n", a.paint(styles[d.Verdict], fmt.Sprintf("%-7s", d.Verdict)), d.Subject, printable(d.Text))
+					a.printf("%s %s: %s\n", a.paint(styles[d.Verdict], fmt.Sprintf("%-7s", d.Verdict)), d.Subject, inert(d.Text))
 				}
 			})
 			if err == nil && !exam.OK {

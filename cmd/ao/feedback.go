@@ -3,14 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ao/ao/internal/memory/feedback"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/memory/upkeep"
-	"github.com/ao/ao/internal/namespace"
 )
 
 func (a *app) feedbackCommands() []*cobra.Command {
@@ -22,17 +20,6 @@ func (a *app) feedbackCommands() []*cobra.Command {
 		parentCommand("notebook", "Keep memories in a client's own notes", a.notebookUpdateCommand()),
 		parentCommand("memory", "Keep memories in the repository's MEMORY.md", a.memorySyncCommand()),
 	}
-}
-
-// withStore is withMemory for work that takes several transactions.
-func (a *app) withStore(fn func(s *store.Store, ns string) error) error {
-	ns, err := namespace.Current(a.env)
-	if err != nil {
-		return err
-	}
-	s := a.openStore()
-	defer s.Close()
-	return fn(s, ns.Name)
 }
 
 func (a *app) feedbackCommand() *cobra.Command {
@@ -109,7 +96,7 @@ func (a *app) feedbackLoopCommand() *cobra.Command {
 
 func (a *app) printSettled(s feedback.Settled) {
 	a.printf("Session %s (%s): %d shown, %d used, %d rewarded\n",
-		printable(s.Session), cmp.Or(s.Outcome, "no outcome seen"), s.Shown, s.Used, len(s.Rewarded))
+		inert(s.Session), cmp.Or(s.Outcome, "no outcome seen"), s.Shown, s.Used, len(s.Rewarded))
 	for _, change := range s.Rewarded {
 		a.printReward("  ", change)
 	}
@@ -140,19 +127,6 @@ func (a *app) batchFeedbackCommand() *cobra.Command {
 	command.Flags().DurationVar(&limits.MaxRuntime, "max-runtime", limits.MaxRuntime, "stop after this long; 0 for no limit")
 	command.Flags().Float64Var(&limits.Reward, "reward", limits.Reward, "the reward where a session leaves a memory's worth open")
 	return command
-}
-
-// warnLines warns of each line of an error, which may be nil.
-func (a *app) warnLines(err error) {
-	if err != nil {
-		a.warnEach(strings.Split(err.Error(), "\n"))
-	}
-}
-
-func (a *app) warnEach(problems []string) {
-	for _, problem := range problems {
-		a.warnf("%s", printable(problem))
-	}
 }
 
 func (a *app) printBatch(batch feedback.Batched) {

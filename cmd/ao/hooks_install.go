@@ -10,10 +10,6 @@ import (
 	"github.com/ao/ao/core/install"
 )
 
-func (a *app) hooksInstallCommands() []*cobra.Command {
-	return []*cobra.Command{a.hooksInstallCommand(), a.hooksUninstallCommand(), a.hooksShowCommand(), a.hooksInitCommand()}
-}
-
 func installFlags(command *cobra.Command, options *installOptions, force string) {
 	runtimeFlag(command, &options.runtimes)
 	scopeFlag(command, &options.request.Scope)

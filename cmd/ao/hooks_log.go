@@ -6,16 +6,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ao/ao/internal/hooklog"
 )
-
-func (a *app) hooksRunCommands() []*cobra.Command {
-	return []*cobra.Command{a.hooksTestCommand(), a.hooksMatrixCommand(), a.hooksLogCommand(), a.hooksImportCommand()}
-}
 
 func (a *app) hooksLogCommand() *cobra.Command {
 	var limit int
@@ -72,27 +67,4 @@ func (a *app) printLog(records []hooklog.Record) {
 		a.printDetails(dim, "note", r.Notes...)
 		a.printDetails(red, "fault", r.Faults...)
 	}
-}
-
-// printDetails prints labelled texts under the line that they belong to.
-func (a *app) printDetails(s style, label string, texts ...string) {
-	for _, text := range texts {
-		if text != "" {
-			a.printf("    %s %s\n", a.paint(s, label+":"), strings.ReplaceAll(inert(strings.TrimSpace(text)), "\n", "\n      "))
-		}
-	}
-}
-
-// inert spells out the characters by which text from a payload or a cloned
-// project could steer the terminal or hide part of itself.
-func inert(text string) string {
-	var shown strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			fmt.Fprintf(&shown, "\\u%04x", r)
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
 }

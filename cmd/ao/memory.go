@@ -7,15 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/memory/graph"
 	"github.com/ao/ao/internal/memory/notebook"
 	"github.com/ao/ao/internal/memory/store"
-	"github.com/ao/ao/internal/namespace"
 	"github.com/ao/ao/internal/project"
 	"github.com/ao/ao/internal/redact"
 	"github.com/ao/ao/internal/remote"
@@ -27,43 +24,6 @@ func (a *app) memoryCommands() []*cobra.Command {
 		a.searchCommand(), a.lookupCommand(), a.injectCommand(),
 		a.importCommand(), a.exportCommand(), a.namespaceCommand(),
 	}
-}
-
-// openStore returns the store for a command, which has the time to repair a damaged one.
-func (a *app) openStore() *store.Store {
-	s := store.New(a.env)
-	s.OnRepair = func(r store.Repaired) {
-		a.warnf("the store was damaged: recovered %s, and kept the old file as %s", count(r.Recovered, "memory", "memories"), r.SetAside)
-	}
-	return s
-}
-
-// withMemory runs fn in one transaction, with the working folder's namespace.
-// When only reading, fn is not called if there is no store yet.
-func (a *app) withMemory(ctx context.Context, write bool, fn func(tx *store.Tx, ns string) error) error {
-	ns, err := namespace.Current(a.env)
-	if err != nil {
-		return err
-	}
-	s := a.openStore()
-	defer s.Close()
-	transact := s.Read
-	if write {
-		transact = s.Write
-	}
-	return transact(ctx, func(tx *store.Tx) error { return fn(tx, ns.Name) })
-}
-
-// loadSettings reads config.toml. A mistake in it is worth a warning, not a failed command.
-func (a *app) loadSettings() config.Config {
-	settings, err := config.Load(a.env)
-	if err != nil {
-		a.warnf("%v", err)
-	}
-	for _, warning := range settings.Warnings {
-		a.warnf("%s", warning)
-	}
-	return settings
 }
 
 // readText joins arguments, or reads standard input for a lone "-".
@@ -246,65 +206,4 @@ func (a *app) fromRoot(name string) string {
 		}
 	}
 	return filepath.ToSlash(filepath.Clean(name))
-}
-
-// printLine prints a memory on one line.
-func (a *app) printLine(m store.Memory, withNamespace bool) {
-	const width = 300
-	line := []rune(strings.Join(strings.Fields(printable(m.Text)), " "))
-	if len(line) > width {
-		line = append(line[:width-1], '…')
-	}
-	var notes string
-	for _, tag := range m.Tags {
-		notes += " #" + tag
-	}
-	if withNamespace || m.Namespace == store.Global {
-		notes += " (" + m.Namespace + ")"
-	}
-	if m.Origin == store.FromRepository {
-		notes += " (from the repository)"
-	}
-	if !m.Archived && !m.Current(a.env.Now()) {
-		notes += " (out of date)"
-	}
-	if notes != "" {
-		notes = " " + a.paint(dim, printable(notes))
-	}
-	a.printf("%s  %s%s\n", a.paint(yellow, m.ID), string(line), notes)
-}
-
-func (a *app) printMemory(m store.Memory) {
-	a.printf("%s\n\n", printable(m.Text))
-	const day = "2006-01-02 15:04 UTC"
-	row := func(name, value string, shown bool) {
-		if shown && value != "" {
-			a.printf("%s %s\n", a.paint(dim, fmt.Sprintf("%-13s", name)), printable(value))
-		}
-	}
-	row("id", m.ID, true)
-	row("namespace", m.Namespace, true)
-	row("tags", strings.Join(m.Tags, ", "), true)
-	row("files", strings.Join(m.Files, ", "), true)
-	row("priority", fmt.Sprint(m.Priority), m.Priority != 0)
-	row("origin", string(m.Origin), true)
-	row("session", m.Session, true)
-	row("created", m.Created.Format(day), true)
-	row("updated", m.Updated.Format(day), !m.Updated.Equal(m.Created))
-	row("last used", m.LastUsed.Format(day), !m.LastUsed.IsZero())
-	row("record", fmt.Sprintf("%s, utility %.2f, %s (%d helpful, %d harmful)",
-		m.Maturity, m.Utility, count(m.RewardCount, "reward", "rewards"), m.HelpfulCount, m.HarmfulCount), true)
-	row("superseded by", m.SupersededBy, true)
-	row("valid until", m.ValidUntil.Format(day), !m.ValidUntil.IsZero())
-	row("archived", "yes", m.Archived)
-}
-
-// printable keeps stored text from driving the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return '\uFFFD'
-		}
-		return r
-	}, text)
 }

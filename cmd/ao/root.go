@@ -38,7 +38,9 @@ all of ao's own files in one folder.`,
 	root.SetErr(a.stderr)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 
-	hooks := parentCommand("hooks", "Install, inspect and try hooks", slices.Concat(a.hooksInstallCommands(), a.hooksRunCommands())...)
+	hooks := parentCommand("hooks", "Install, inspect and try hooks",
+		a.hooksInstallCommand(), a.hooksUninstallCommand(), a.hooksShowCommand(), a.hooksInitCommand(),
+		a.hooksTestCommand(), a.hooksMatrixCommand(), a.hooksLogCommand(), a.hooksImportCommand())
 	for _, section := range []struct {
 		title    string
 		commands []*cobra.Command

@@ -49,7 +49,7 @@ func (a *app) useTool(use func(*tools.Box) (fmt.Stringer, error)) error {
 }
 
 func (a *app) printAnswer(answer fmt.Stringer) error {
-	return a.report(answer, func() { a.printf("%s", printable(answer.String())) })
+	return a.report(answer, func() { a.printf("%s", inert(answer.String())) })
 }
 
 func (a *app) recallCommand() *cobra.Command {
