@@ -75,6 +75,14 @@ func installers(names []string) ([]contract.Installer, error) {
 	return found, err
 }
 
+func installerNames() (names []string) {
+	all, _ := installers(nil) // only a name can be wrong
+	for _, installer := range all {
+		names = append(names, installer.Info().Name)
+	}
+	return names
+}
+
 // detected narrows unnamed runtimes down to those on this machine.
 func detected(ctx context.Context, engine *install.Engine, names []string) ([]contract.Installer, error) {
 	chosen, err := installers(names)

@@ -46,7 +46,7 @@ func (a *app) requests(ctx context.Context, engine *install.Engine, options inst
 		request.Native = append(request.Native, hook.Events...)
 	}
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("no coding agent was found on this machine: name one with --runtime (%s)", strings.Join(runtimeNames(), ", "))
+		return nil, fmt.Errorf("no coding agent was found on this machine: name one with --runtime (%s)", strings.Join(installerNames(), ", "))
 	}
 	return a.inScope(ctx, engine, request, chosen, len(options.runtimes) > 0), nil
 }
