@@ -3,7 +3,8 @@ package dispatch
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/ao/ao/internal/clip"
 )
 
 const (
@@ -84,18 +85,7 @@ func (q *queue) bound(limit int) int {
 // cut shortens text to limit bytes, the marker included.
 func cut(text string, limit int) string {
 	if len(text) <= limit || limit <= len(cutMarker) {
-		return prefix(text, limit)
+		return clip.Head(text, limit)
 	}
-	return prefix(text, limit-len(cutMarker)) + cutMarker
-}
-
-// prefix returns at most n bytes of text, ending on a rune boundary.
-func prefix(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return text[:max(n, 0)]
+	return clip.Head(text, limit-len(cutMarker)) + cutMarker
 }

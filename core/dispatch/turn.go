@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/clip"
 )
 
 const (
@@ -78,7 +79,7 @@ func (t *turns) stop(in contract.Input, reason string) bool {
 	if used || reason == "" {
 		return false
 	}
-	t.Prolonged = append(t.Prolonged, prolonged{agent, turn, prefix(strings.TrimSpace(reason), reasonPrefix)})
+	t.Prolonged = append(t.Prolonged, prolonged{agent, turn, clip.Head(strings.TrimSpace(reason), reasonPrefix)})
 	t.Prolonged = t.Prolonged[max(0, len(t.Prolonged)-maxProlonged):]
 	return true
 }
@@ -95,5 +96,5 @@ func agentOf(in contract.Input) string {
 	if in.Agent == nil {
 		return ""
 	}
-	return prefix(in.Agent.ID, 128)
+	return clip.Head(in.Agent.ID, 128)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ao/ao/internal/clip"
 )
 
 // choose finds word among choices in any letter case, or suggests one.
@@ -12,9 +14,7 @@ func choose[T ~string](what, word string, choices []T) (T, error) {
 	if i := slices.IndexFunc(choices, func(choice T) bool { return strings.EqualFold(string(choice), word) }); i >= 0 {
 		return choices[i], nil
 	}
-	if len(word) > 80 {
-		word = strings.ToValidUTF8(word[:80], "") + "…"
-	}
+	word = clip.Marked(word, 80)
 	meant := synonym(strings.ToLower(word))
 	best, names := len(meant)/3+2, make([]string, len(choices))
 	var closest T

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ao/ao/internal/clip"
 )
 
 // Line is a line of a source file.
@@ -61,7 +63,7 @@ func (x *Index) search(ctx context.Context, answer *Answer, pattern *regexp.Rege
 			if err != nil {
 				return err
 			}
-			found := Line{File: file.path, Line: i + 1, Text: clip(strings.TrimSpace(line), maxShownLine)}
+			found := Line{File: file.path, Line: i + 1, Text: clip.Marked(strings.TrimSpace(line), maxShownLine)}
 			if len(around) > 0 {
 				found.In = around[0].Name
 			}
@@ -69,13 +71,6 @@ func (x *Index) search(ctx context.Context, answer *Answer, pattern *regexp.Rege
 		}
 	}
 	return nil
-}
-
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
 }
 
 // Indexes reports whether files of this name are indexed.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/project"
 )
@@ -72,7 +73,7 @@ func Callers(ctx context.Context, env machine.Env, dir, file string) []string {
 		if !isGo(file) {
 			line += " (matched by name)"
 		}
-		lines = append(lines, clip(line, maxHookedLine))
+		lines = append(lines, clip.Marked(line, maxHookedLine))
 	}
 	return lines
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/ao/ao/internal/clip"
 )
 
 // Outside Go, a reference is recorded as mentionPrefix, the file or module that
@@ -197,7 +199,7 @@ func pythonModule(file, dotted string) string {
 }
 
 func scriptModule(file, specifier string) string {
-	specifier = clip(strings.Join(strings.Fields(specifier), " "), 300)
+	specifier = clip.Marked(strings.Join(strings.Fields(specifier), " "), 300)
 	if languageOf(specifier).family == "js" {
 		specifier = strings.TrimSuffix(specifier, path.Ext(specifier))
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ao/ao/internal/clip"
 )
 
 // What JavaScript and TypeScript need beyond ctags.
@@ -52,7 +54,7 @@ func missedDeclarations(masked []string, tags []tag) (missed []tag) {
 func testBlocks(text string) (tags []tag) {
 	for i, line := range strings.Split(text, "\n") {
 		if found := testCall().FindStringSubmatch(line); found != nil {
-			tags = append(tags, tag{Name: clip(strings.ReplaceAll(found[1]+found[2]+found[3], `\`, ""), 120), Kind: kindTest, Line: i + 1})
+			tags = append(tags, tag{Name: clip.Marked(strings.ReplaceAll(found[1]+found[2]+found[3], `\`, ""), 120), Kind: kindTest, Line: i + 1})
 		}
 	}
 	return tags

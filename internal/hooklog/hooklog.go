@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/redact"
 )
 
@@ -109,8 +109,5 @@ func (r Record) cleaned() Record {
 
 // clean redacts before it cuts, since half a secret is not recognized.
 func clean(text string) string {
-	if text = redact.Text(text); len(text) > maxText {
-		return strings.ToValidUTF8(text[:maxText], "") + "…"
-	}
-	return text
+	return clip.Marked(redact.Text(text), maxText)
 }

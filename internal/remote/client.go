@@ -15,8 +15,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/config"
-	"github.com/ao/ao/internal/memory/text"
 	"github.com/ao/ao/internal/redact"
 )
 
@@ -88,7 +88,7 @@ func Send(ctx context.Context, server config.AtomicMemory, memory string) (sent 
 
 // outgoing redacts before it cuts, since half a secret is not recognised.
 func outgoing(s string, size int) string {
-	return text.Head(strings.TrimSpace(redact.Text(s)), size)
+	return clip.Head(strings.TrimSpace(redact.Text(s)), size)
 }
 
 // incoming also takes out the key, which a server may echo.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/store"
@@ -70,7 +71,7 @@ func hitOf(server config.AtomicMemory, one found) store.Hit {
 		created = time.Time{} // JSON cannot hold it
 	}
 	return store.Hit{Score: max(one.Score, 0), Memory: store.Memory{
-		ID: IDPrefix + text.Head(id, maxID), Text: incoming(server, one.Content, maxContent), Tags: []string{}, Origin: Origin,
+		ID: IDPrefix + clip.Head(id, maxID), Text: incoming(server, one.Content, maxContent), Tags: []string{}, Origin: Origin,
 		Created: created.UTC(), Updated: created.UTC(), Utility: store.StartingUtility, Maturity: store.Provisional,
 	}}
 }
@@ -88,7 +89,7 @@ func ForPrompt(ctx context.Context, env machine.Env, server config.AtomicMemory,
 		_ = statefile.Update(dir, failedAt, func(at *time.Time) { *at = env.Now() }) // without it the server is asked again, no worse
 		return nil, err
 	}
-	asked := text.Terms(text.Head(prompt, maxQuery))
+	asked := text.Terms(clip.Head(prompt, maxQuery))
 	var memories []store.Memory
 	for _, hit := range hits {
 		shared := slices.DeleteFunc(text.Terms(hit.Text), func(term string) bool { return !slices.Contains(asked, term) })

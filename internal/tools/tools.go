@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/config"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/learnings"
 	"github.com/ao/ao/internal/memory/store"
-	"github.com/ao/ao/internal/memory/text"
 	"github.com/ao/ao/internal/namespace"
 	"github.com/ao/ao/internal/project"
 	"github.com/ao/ao/internal/remote"
@@ -106,11 +106,7 @@ func (b *Box) change(ctx context.Context, id string, fn func(*store.Tx, store.Me
 
 // gist is a text on one line of at most size bytes.
 func gist(s string, size int) string {
-	line := strings.Join(strings.Fields(s), " ")
-	if len(line) > size {
-		return text.Head(line, size) + "…"
-	}
-	return line
+	return clip.Marked(strings.Join(strings.Fields(s), " "), size)
 }
 
 // describe writes a memory with what a reader needs to judge it.
@@ -133,7 +129,7 @@ func describe(m *store.Memory, size int) string {
 	}
 	body := m.Text
 	if len(body) > size {
-		body = text.Head(body, size) + "…"
+		body = clip.Head(body, size) + "…"
 	}
 	return fmt.Sprintf("[%s] (%s) %s", m.ID, strings.Join(marks, "; "), strings.ReplaceAll(body, "\n", "\n  "))
 }

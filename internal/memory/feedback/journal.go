@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/store"
-	"github.com/ao/ao/internal/memory/text"
 )
 
 // Hooks note what they show by appending to a journal, a file a day, and so
@@ -46,7 +46,7 @@ type entry struct {
 
 func journalDir(env machine.Env) string { return filepath.Join(env.StateDir(), "shown") }
 
-func sessionKey(session string) string { return text.Head(session, maxSessionID) }
+func sessionKey(session string) string { return clip.Head(session, maxSessionID) }
 
 // Shown notes an injection. It costs one append to a file, and takes no lock.
 func Shown(env machine.Env, in Injection) error {

@@ -7,9 +7,9 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/store"
-	"github.com/ao/ao/internal/memory/text"
 )
 
 // Outcome is how a session's work stands. It is empty when nothing shows.
@@ -66,10 +66,10 @@ func (turn Turn) markUsed(tx *store.Tx) error {
 		return err
 	}
 	written := map[string]bool{}
-	for _, word := range words(text.Head(turn.Actions, maxActions)) {
+	for _, word := range words(clip.Head(turn.Actions, maxActions)) {
 		written[word] = true
 	}
-	for _, word := range words(text.Head(turn.Prompt, maxActions)) {
+	for _, word := range words(clip.Head(turn.Prompt, maxActions)) {
 		delete(written, word)
 	}
 	for _, m := range shown {

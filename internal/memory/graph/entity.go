@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/ao/ao/internal/memory/text"
+	"github.com/ao/ao/internal/clip"
 )
 
 // The kinds of thing that a link leads to.
@@ -45,7 +45,7 @@ var (
 
 // entities finds names by their shape alone, so that links do not depend on a code index.
 func entities(s string) (found []entity) {
-	for _, token := range namePattern().FindAllString(text.Head(s, maxScanned), -1) {
+	for _, token := range namePattern().FindAllString(clip.Head(s, maxScanned), -1) {
 		e := classify(token)
 		if e.kind != "" && len(found) < maxEntities && !slices.ContainsFunc(found, func(o entity) bool { return o.object() == e.object() }) {
 			found = append(found, e)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/memory/store"
 	"github.com/ao/ao/internal/memory/text"
 )
@@ -148,7 +149,7 @@ func (v *Verification) weigh(tx *store.Tx, c claim, m *store.Memory, tree Tree) 
 	case otherNumbers && opposite, m.Has(store.TagError) && (opposite || otherNumbers):
 		add(&v.Related, m, "has the claim's words, with another number or a negation")
 	case otherNumbers:
-		add(&v.Conflict, m, "has the claim's words with another number: "+text.Head(strings.Join(without(said.numbers, c.numbers), ", "), 80))
+		add(&v.Conflict, m, "has the claim's words with another number: "+clip.Head(strings.Join(without(said.numbers, c.numbers), ", "), 80))
 	case opposite:
 		add(&v.Conflict, m, "has the claim's words, but only one of the two is negated")
 	case m.Maturity == store.AntiPattern:

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/memory/text"
 )
 
@@ -44,7 +45,7 @@ type statement struct {
 
 func parseStatement(s string) (st statement) {
 	denying := false
-	for field := range strings.FieldsSeq(strings.ReplaceAll(text.Head(s, maxScanned), "’", "'")) {
+	for field := range strings.FieldsSeq(strings.ReplaceAll(clip.Head(s, maxScanned), "’", "'")) {
 		word := strings.TrimFunc(field, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		switch lower := strings.ToLower(word); {
 		case isNegation(lower):

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/ao/ao/contract"
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/machine"
 	"github.com/ao/ao/internal/memory/feedback"
 	"github.com/ao/ao/internal/memory/recall"
 	"github.com/ao/ao/internal/memory/store"
-	"github.com/ao/ao/internal/memory/text"
 	"github.com/ao/ao/internal/project"
 	"github.com/ao/ao/internal/redact"
 )
@@ -98,7 +98,7 @@ func (t *Tasks) keep(tx *store.Tx, env machine.Env, namespace, session string, t
 // taskMemory has the key that capture gives the same task.
 func taskMemory(namespace, session string, task contract.Task) store.Memory {
 	gist := func(s string, limit int) string { // redacted first, since half a secret is not recognised
-		return text.Head(strings.Join(strings.Fields(redact.Text(recall.Strip(s))), " "), limit)
+		return clip.Head(strings.Join(strings.Fields(redact.Text(recall.Strip(s))), " "), limit)
 	}
 	status := unfinished
 	if strings.EqualFold(task.Status, completed) {
