@@ -16,7 +16,7 @@ import (
 type Handler struct {
 	// Name stands for the handler in the log.
 	Name string
-	// Timeout is for a handler that needs other than [DefaultTimeout]. Such a
+	// Timeout is for a handler that needs other than two seconds. Such a
 	// handler is cut short in time for those without one to have their turn.
 	Timeout time.Duration
 	// Handle must return soon after its context ends. An error, a panic or an
@@ -35,8 +35,8 @@ type Request struct {
 	Denied bool
 }
 
-// DefaultTimeout is how long a handler has unless it says otherwise.
-const DefaultTimeout = 2 * time.Second
+// defaultTimeout is how long a handler has unless it says otherwise.
+const defaultTimeout = 2 * time.Second
 
 // grace is how long a handler whose time is up has to say so.
 const grace = 200 * time.Millisecond
@@ -56,14 +56,14 @@ func Budget(event contract.Event) time.Duration {
 
 func (d Dispatcher) runHandlers(ctx context.Context, request Request, result *Result) []contract.Reply {
 	end, _ := ctx.Deadline()
-	reserve := min(DefaultTimeout, time.Until(end)/5)
+	reserve := min(defaultTimeout, time.Until(end)/5)
 	var replies []contract.Reply
 	for _, handler := range d.Handlers(request) {
 		if time.Since(end) > grace {
 			result.fault(handler.Name, errors.New("not run: the event's time was used up"))
 			continue
 		}
-		timeout := DefaultTimeout
+		timeout := defaultTimeout
 		if handler.Timeout > 0 {
 			timeout = min(handler.Timeout, time.Until(end)-reserve)
 		}

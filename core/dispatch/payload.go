@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// MaxPayload is the size of the largest payload that [ReadPayload] takes.
-const MaxPayload = 64 << 20
+// maxPayload is the size of the largest payload that [ReadPayload] takes.
+const maxPayload = 64 << 20
 
 const (
 	// silence is how long a client may send nothing, and readTime how long it may take in all.
@@ -23,7 +23,8 @@ const (
 
 // ReadPayload reads one JSON object and returns at its closing brace, since
 // some clients keep stdin open. If r ends or stays silent before sending
-// anything, the payload is empty. Whether it is valid is for the adapter to say.
+// anything, the payload is empty. One over 64 MiB is an error. Whether it is
+// valid is for the adapter to say.
 func ReadPayload(r io.Reader) ([]byte, error) {
 	var payload []byte
 	watched := &watchedReader{Reader: r}
@@ -73,7 +74,7 @@ func readObject(r io.Reader) ([]byte, error) {
 	for {
 		if len(data) == cap(data) {
 			// Large steps copy little, and pages that are never filled cost nothing.
-			data = append(make([]byte, 0, min(16*len(data), MaxPayload+1)), data...)
+			data = append(make([]byte, 0, min(16*len(data), maxPayload+1)), data...)
 		}
 		n, err := r.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
@@ -81,8 +82,8 @@ func readObject(r io.Reader) ([]byte, error) {
 		switch {
 		case bad != nil:
 			return nil, bad
-		case len(data) > MaxPayload && (end == 0 || end > MaxPayload):
-			return nil, fmt.Errorf("the payload is over the limit of %d MiB", MaxPayload>>20)
+		case len(data) > maxPayload && (end == 0 || end > maxPayload):
+			return nil, fmt.Errorf("the payload is over the limit of %d MiB", maxPayload>>20)
 		case end > 0:
 			return slices.Clip(bytes.TrimLeft(data[:end], lead)), nil
 		case errors.Is(err, io.EOF) && scan.depth == 0:

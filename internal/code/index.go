@@ -55,8 +55,8 @@ CREATE TABLE links (expr TEXT NOT NULL, target TEXT NOT NULL, match TEXT NOT NUL
 CREATE INDEX links_target ON links (target);
 `
 
-// ErrNoIndex means that the work tree has no index that this version can read.
-var ErrNoIndex = errors.New("there is no code index for this folder: run `ao code ingest`")
+// errNoIndex means that the work tree has no index that this version can read.
+var errNoIndex = errors.New("there is no code index for this folder: run `ao code ingest`")
 
 // Index is the open index of one work tree.
 type Index struct {
@@ -74,12 +74,12 @@ func Open(ctx context.Context, env machine.Env, dir string) (*Index, error) {
 
 func openReader(ctx context.Context, env machine.Env, dir string, patience time.Duration) (*Index, error) {
 	if _, err := os.Stat(folder(env)); err != nil {
-		return nil, ErrNoIndex
+		return nil, errNoIndex
 	}
 	root := rootOf(dir)
 	path := indexPath(env, root)
 	if _, err := os.Stat(path); err != nil {
-		return nil, ErrNoIndex
+		return nil, errNoIndex
 	}
 	db, version, err := connect(ctx, path, "ro", patience)
 	if err != nil {
@@ -87,7 +87,7 @@ func openReader(ctx context.Context, env machine.Env, dir string, patience time.
 	}
 	if version != format {
 		db.Close()
-		return nil, ErrNoIndex
+		return nil, errNoIndex
 	}
 	return &Index{db: db, root: root}, nil
 }

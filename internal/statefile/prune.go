@@ -12,8 +12,8 @@ import (
 
 // What Prune keeps.
 const (
-	MaxAge   = 14 * 24 * time.Hour
-	MaxCount = 500
+	maxAge   = 14 * 24 * time.Hour
+	maxCount = 500
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 	pruneStamp = "pruned"
 )
 
-// Prune deletes the values in dir that have not changed for MaxAge, and the
-// oldest beyond MaxCount. Looking at that many files costs more than the rest of
+// Prune deletes the values in dir that have not changed for maxAge, and the
+// oldest beyond maxCount. Looking at that many files costs more than the rest of
 // a hook, so it does so at most once an hour.
 func Prune(dir string, now time.Time) {
 	stamp := filepath.Join(dir, pruneStamp)
@@ -45,7 +45,7 @@ func Prune(dir string, now time.Time) {
 		return cmp.Or(changed[b].Compare(changed[a]), cmp.Compare(a, b))
 	})
 	for i, name := range newestFirst {
-		if i >= MaxCount || now.Sub(changed[name]) > MaxAge {
+		if i >= maxCount || now.Sub(changed[name]) > maxAge {
 			_ = remove(filepath.Join(dir, name)) // tried again next time
 		}
 	}

@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// MaxSize is the most bytes that a value may take as JSON.
-	MaxSize = 1 << 20
+	// maxSize is the most bytes that a value may take as JSON.
+	maxSize = 1 << 20
 
 	lockWait   = 500 * time.Millisecond
 	lockSuffix = ".lock"
@@ -62,8 +62,8 @@ func Update[T any](dir, key string, change func(*T)) error {
 	if err != nil || bytes.Equal(before, after) {
 		return err
 	}
-	if len(after) > MaxSize {
-		return fmt.Errorf("%s: not saved: %d bytes is over the limit of %d", file.Name(), len(after), MaxSize)
+	if len(after) > maxSize {
+		return fmt.Errorf("%s: not saved: %d bytes is over the limit of %d", file.Name(), len(after), maxSize)
 	}
 	// Written in place: ext4 flushes a file that is renamed over or emptied.
 	if _, err := file.WriteAt(after, 0); err != nil || len(after) >= len(before) {
@@ -120,7 +120,7 @@ func lock(path string) (unlock func(), err error) {
 }
 
 func decode[T any](r io.Reader) (value T, data []byte) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil || json.Unmarshal(data, &value) != nil {
 		return *new(T), data
 	}

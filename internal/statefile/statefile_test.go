@@ -78,7 +78,7 @@ func TestALockedValueCanBeReadButNotChanged(t *testing.T) {
 
 func TestPrune(t *testing.T) {
 	dir, now := t.TempDir(), time.Now()
-	for i := range MaxCount + 5 {
+	for i := range maxCount + 5 {
 		set(t, dir, fmt.Sprint(i), true)
 		for _, suffix := range []string{"", lockSuffix} {
 			if err := os.Chtimes(pathOf(dir, fmt.Sprint(i))+suffix, now, now.Add(-time.Duration(i)*time.Minute)); err != nil {
@@ -89,7 +89,7 @@ func TestPrune(t *testing.T) {
 	for _, c := range []struct {
 		at   time.Time
 		kept int
-	}{{now, MaxCount}, {now.Add(MaxAge - 90*time.Second), 2}} {
+	}{{now, maxCount}, {now.Add(maxAge - 90*time.Second), 2}} {
 		Prune(dir, c.at)
 		if files, _ := os.ReadDir(dir); len(files) != 2*c.kept+1 || !Read[bool](dir, fmt.Sprint(c.kept-1)) {
 			t.Errorf("%d files are left, want the newest %d values, their locks and the stamp", len(files), c.kept)
@@ -98,7 +98,7 @@ func TestPrune(t *testing.T) {
 }
 
 func TestPruneRunsOnceAnHour(t *testing.T) {
-	dir, now := t.TempDir(), time.Now().Add(2*MaxAge)
+	dir, now := t.TempDir(), time.Now().Add(2*maxAge)
 	Prune(dir, now)
 	set(t, dir, "old", true)
 	if Prune(dir, now.Add(pruneEvery/2)); !Read[bool](dir, "old") {

@@ -78,7 +78,7 @@ func (l Limits) check() error {
 	case l.MaxSessions < 0 || l.MaxRuntime < 0:
 		return errors.New("a limit cannot be negative: 0 sets none")
 	}
-	return CheckReward(l.Reward)
+	return checkReward(l.Reward)
 }
 
 func defaultReward(env machine.Env) float64 {
@@ -121,7 +121,7 @@ func Batch(ctx context.Context, env machine.Env, s *store.Store, limits Limits) 
 	})
 	for i := 0; err == nil && i < len(pending) && (i < limits.MaxSessions || limits.MaxSessions == 0); i++ {
 		var settled Settled
-		if err = Amend(bounded, s, func(tx *store.Tx) (err error) {
+		if err = amend(bounded, s, func(tx *store.Tx) (err error) {
 			settled, err = settle(tx, pending[i], rule{reward: limits.Reward, final: true})
 			return err
 		}); err == nil {
@@ -136,7 +136,7 @@ func Batch(ctx context.Context, env machine.Env, s *store.Store, limits Limits) 
 func CatchUp(ctx context.Context, env machine.Env, s *store.Store) (err error) {
 	for more := len(journals(journalDir(env))) > 0; more && err == nil; {
 		more = false
-		err = Amend(ctx, s, func(tx *store.Tx) (err error) {
+		err = amend(ctx, s, func(tx *store.Tx) (err error) {
 			more, err = fold(tx, env)
 			return err
 		})
@@ -144,9 +144,9 @@ func CatchUp(ctx context.Context, env machine.Env, s *store.Store) (err error) {
 	return err
 }
 
-// Amend is one short write of a long job. It creates no store: without one, fn
+// amend is one short write of a long job. It creates no store: without one, fn
 // is not called. Afterwards it leaves the lock free for a moment.
-func Amend(ctx context.Context, s *store.Store, fn func(*store.Tx) error) error {
+func amend(ctx context.Context, s *store.Store, fn func(*store.Tx) error) error {
 	if _, err := os.Stat(s.Path()); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

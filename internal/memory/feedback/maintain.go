@@ -35,7 +35,7 @@ func Maintain(ctx context.Context, s *store.Store) (Maintained, error) {
 	}
 	for ids := range slices.Chunk(due, chunk) {
 		var step Maintained
-		if err := Amend(ctx, s, func(tx *store.Tx) error { return step.tend(tx, ids) }); err != nil {
+		if err := amend(ctx, s, func(tx *store.Tx) error { return step.tend(tx, ids) }); err != nil {
 			return result, err
 		}
 		result.Matured, result.Archived = append(result.Matured, step.Matured...), append(result.Archived, step.Archived...)
@@ -112,11 +112,11 @@ func prune(ctx context.Context, s *store.Store) error {
 		return err
 	}
 	for sessions := range slices.Chunk(old, chunk) {
-		if err := Amend(ctx, s, func(tx *store.Tx) error { return dropSessions(tx, sessions) }); err != nil {
+		if err := amend(ctx, s, func(tx *store.Tx) error { return dropSessions(tx, sessions) }); err != nil {
 			return err
 		}
 	}
-	return Amend(ctx, s, func(tx *store.Tx) error {
+	return amend(ctx, s, func(tx *store.Tx) error {
 		_, err := tx.Exec(`DELETE FROM feedback_counts WHERE day < ?`, Day(tx.Now())-MaxDays)
 		if err == nil {
 			_, err = tx.Exec(`DELETE FROM feedback_backdated WHERE captured_at < ?`, daysAgo(tx, evictionDays))

@@ -49,8 +49,8 @@ type Change struct {
 	Maturity       store.Maturity `json:"maturity"`
 }
 
-// CheckReward refuses a reward outside 0 to 1.
-func CheckReward(reward float64) error {
+// checkReward refuses a reward outside 0 to 1.
+func checkReward(reward float64) error {
 	if !(reward >= 0 && reward <= 1) {
 		return fmt.Errorf("the reward is %v: it must be from 0 (harmful) to 1 (helpful)", reward)
 	}
@@ -60,7 +60,7 @@ func CheckReward(reward float64) error {
 // Give applies a person's or an agent's verdict on a memory, given in a
 // namespace. Every call counts.
 func Give(tx *store.Tx, namespace, id string, reward float64) (Change, error) {
-	if err := CheckReward(reward); err != nil {
+	if err := checkReward(reward); err != nil {
 		return Change{}, err
 	}
 	change, err := apply(tx, citation{memory: id}, reward, true)
@@ -77,7 +77,7 @@ func Give(tx *store.Tx, namespace, id string, reward float64) (Change, error) {
 // a fix was shown and the command then passed. It does nothing unless that
 // session was shown the memory, and nothing the second time.
 func Reward(tx *store.Tx, env machine.Env, session, id string, reward float64) error {
-	if err := errors.Join(CheckReward(reward), Fold(tx, env)); err != nil {
+	if err := errors.Join(checkReward(reward), Fold(tx, env)); err != nil {
 		return err
 	}
 	list, err := citations(tx, session)

@@ -17,8 +17,8 @@ const (
 	failureReward = 0.3
 )
 
-// ErrNoSession is returned for a session of which nothing is recorded.
-var ErrNoSession = errors.New("no such session")
+// errNoSession is returned for a session of which nothing is recorded.
+var errNoSession = errors.New("no such session")
 
 // Settled is what the feedback loop made of one session.
 type Settled struct {
@@ -88,7 +88,7 @@ func settle(tx *store.Tx, session string, r rule) (Settled, error) {
 }
 
 func noSession(session string) error {
-	return fmt.Errorf("%w: %.80q; `ao hooks log` shows the ids of recent ones", ErrNoSession, session)
+	return fmt.Errorf("%w: %.80q; `ao hooks log` shows the ids of recent ones", errNoSession, session)
 }
 
 // Settle rewards one session's memories by what happened in it. A verdict, if
@@ -98,10 +98,10 @@ func Settle(ctx context.Context, env machine.Env, s *store.Store, session string
 	if verdict != nil {
 		r.reward, r.verdict = *verdict, true
 	}
-	if err := cmp.Or(CheckReward(r.reward), CatchUp(ctx, env, s)); err != nil {
+	if err := cmp.Or(checkReward(r.reward), CatchUp(ctx, env, s)); err != nil {
 		return result, err
 	}
-	err = Amend(ctx, s, func(tx *store.Tx) (err error) {
+	err = amend(ctx, s, func(tx *store.Tx) (err error) {
 		result, err = settle(tx, session, r)
 		return err
 	})
