@@ -127,9 +127,6 @@ func describe(m *store.Memory, size int) string {
 	if len(m.Tags) > 0 {
 		marks = append(marks, gist(strings.Join(m.Tags, ","), 100))
 	}
-	body := m.Text
-	if len(body) > size {
-		body = clip.Head(body, size) + "…"
-	}
+	body := clip.Marked(m.Text, size)
 	return fmt.Sprintf("[%s] (%s) %s", m.ID, strings.Join(marks, "; "), strings.ReplaceAll(body, "\n", "\n  "))
 }
