@@ -152,7 +152,12 @@ func (markdownSyntax) set(src string, path []string, value string) (string, erro
 		}
 		body.WriteString(line + "\n")
 	}
-	return putBlock(src, path[0], withNewline(body.String(), newline(src)))
+	// In a file with mixed line ends, a block keeps those of its first marker.
+	model := src
+	if blocks, _, _ := parseMarkdown(src); blocks[path[0]] != (block{}) { // putBlock reports an error
+		model = src[blocks[path[0]].start:]
+	}
+	return putBlock(src, path[0], withNewline(body.String(), newline(model)))
 }
 
 func putBlock(src, name, body string) (string, error) {
