@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/ao/ao/internal/machine"
 )
@@ -93,9 +95,12 @@ func defaults() Config {
 }
 
 func parse(path string, data []byte) (Config, error) {
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return defaults(), fmt.Errorf("%s: %w; the defaults apply until it is saved as UTF-8", path, err)
+	}
 	c := defaults()
-	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&c)
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&c)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, key := range unknown.Errors {
 			line, _ := key.Position()

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/ao/ao/internal/machine"
 )
@@ -32,7 +33,11 @@ func TestEveryKey(t *testing.T) {
 		AtomicMemory: AtomicMemory{APIURL: "https://memory.example", APIKey: "k", ScopeUser: "me", ScopeNamespace: "team", Send: true},
 	}
 	clean := string(data)
-	for _, file := range []string{clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.Replace(clean, "legacy", "Legacy", 1)} {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range []string{clean, wide, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.Replace(clean, "legacy", "Legacy", 1)} {
 		got, err := load(t, file)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%v\n%s", err, diff)
