@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ao/ao/internal/clip"
 	"github.com/ao/ao/internal/memory/store"
-	"github.com/ao/ao/internal/memory/text"
 )
 
 const (
@@ -102,7 +102,7 @@ func demand(sections []Section, longest int) (needs []int, memories int) {
 	needs = make([]int, len(sections))
 	for i, section := range sections {
 		for _, m := range section.Memories {
-			needs[i] += min(longest, overhead+Tokens(text.Head(m.Text, 4*max(longest, 0))))
+			needs[i] += min(longest, overhead+Tokens(clip.Head(m.Text, 4*max(longest, 0))))
 		}
 		if memories += len(section.Memories); len(section.Memories) > 0 {
 			needs[i] += Tokens(section.heading())
@@ -131,7 +131,7 @@ func item(m *store.Memory, room int) string {
 		return ""
 	}
 	// No text has more than 4 bytes a token, so the rest cannot be shown.
-	head := text.Head(m.Text, 4*room+4)
+	head := clip.Head(m.Text, 4*room+4)
 	body := strings.ReplaceAll(defuse(head), "\n", "\n  ")
 	if Tokens(body) > room || head != m.Text {
 		if room < minShare {
@@ -158,7 +158,7 @@ func defuse(s string) string {
 	var out strings.Builder
 	out.WriteString(pieces[0])
 	for _, piece := range pieces[1:] {
-		name := strings.ToLower(text.Head(strings.TrimLeft(piece, "/ \t\n"), 20))
+		name := strings.ToLower(clip.Head(strings.TrimLeft(piece, "/ \t\n"), 20))
 		if strings.HasPrefix(name, marker) || strings.HasPrefix(name, "system-reminder") {
 			out.WriteString("&lt;")
 		} else {

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ao/ao/internal/clip"
 )
 
 // maxTerm bounds a term in bytes; longer runs are hashes or encoded data.
@@ -137,16 +139,8 @@ func appendTerm(terms []string, word string) []string {
 	if isStopWord(word) {
 		return terms
 	}
-	return append(terms, stem(baseForm(Head(word, maxTerm))))
+	return append(terms, stem(baseForm(clip.Head(word, maxTerm))))
 }
 
-// Head returns at most the first n bytes of s, ending at a whole character.
-func Head(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n]
-}
+// Head is [clip.Head].
+func Head(s string, n int) string { return clip.Head(s, n) }
