@@ -69,6 +69,9 @@ func (a adapter) Derive(in contract.Input, saved string) ([]contract.Input, stri
 		if !known || in.Event != contract.PreToolUse || len(at.Awaited) > 0 {
 			events = at.catchUp(&in, known)
 		}
+	} else if in.Tool != nil && in.Tool.Kind == contract.ToolShell {
+		// With no rollout, no exit code will follow, and the output is all there is to go by.
+		in.Tool.Unfinished = false
 	}
 	// No tool events are made up for a version that has none.
 	events = slices.DeleteFunc(events, func(e contract.Input) bool { return e.Tool != nil && !m.Version.AtLeast("0.117") })

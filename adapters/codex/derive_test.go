@@ -115,8 +115,8 @@ func TestDeriveNeverGuessesAPass(t *testing.T) {
 	s.memo = `{"places":[null]}`
 	s.hook(contract.PostToolUse, "1", `PostToolUse shell make unfinished "tail"`)
 	s.hook(contract.PostToolUse, "2", `PostToolUseFailure shell make exit 1 "tail"`)
-	s.path = ""
-	s.hook(contract.PostToolUse, "3", `PostToolUse shell make unfinished "tail"`)
+	s.path = "" // no exit code will come, and none is made up
+	s.hook(contract.PostToolUse, "3", `PostToolUse shell make "tail"`)
 }
 
 func TestDeriveNoticesAnUpgradedClient(t *testing.T) {
