@@ -11,7 +11,6 @@ import (
 	"github.com/ao/ao/internal/hooklog"
 	"github.com/ao/ao/internal/memory/capture"
 	"github.com/ao/ao/internal/memory/lifecycle"
-	"github.com/ao/ao/internal/memory/store"
 )
 
 const closeOutFlag = "close-out"
@@ -56,7 +55,7 @@ func (a *app) closeOut(ctx context.Context) {
 	defer cancel()
 	// A read that never returns ignores the context.
 	defer time.AfterFunc(lifecycle.CloseOutTime+5*time.Second, func() { os.Exit(1) }).Stop()
-	began, memory := a.env.Now(), store.New(a.env)
+	began, memory := a.env.Now(), a.openStore() // which repairs a damaged store, as no hook has time to
 	defer memory.Close()
 	err := a.lifecycle().CloseOut(ctx, memory)
 	if _, gone := os.Stat(a.env.StateDir()); err != nil && gone == nil {
