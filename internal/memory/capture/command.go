@@ -3,6 +3,7 @@ package capture
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +19,8 @@ const (
 	midChange = 3
 	// movedOn is how many steps after a one-off command failed it is taken as given up.
 	movedOn = 12
+	// retried is how soon a command must be run in another way for that to be its fix.
+	retried = 3
 )
 
 // pending is an error of this session whose command has not passed yet.
@@ -34,6 +37,12 @@ type pending struct {
 	Verifies bool `json:"verifies,omitempty"`
 	// Publishes is set when it is one of version control, which an edit seldom mends.
 	Publishes bool `json:"publishes,omitempty"`
+	// Looks is set when it only asks how things stand, which time alone may change.
+	Looks bool `json:"looks,omitempty"`
+	// Shelved is set once the work has left the error behind. A fix may still come.
+	Shelved bool `json:"shelved,omitempty"`
+	// Amid is set when the agent was in the middle of a change.
+	Amid bool `json:"amid,omitempty"`
 	// Drafted is set when a test failed that the agent is writing.
 	Drafted bool `json:"drafted,omitempty"`
 }
@@ -70,6 +79,24 @@ func (s *Session) command(step contract.Step, name string, awaits Awaits) {
 		s.noteRuns(command)
 	}
 	s.giveUp(func(p pending) bool { return !p.Verifies && s.Steps-p.N > movedOn && !s.workedSince(p.N) })
+	s.shelve()
+}
+
+// shelve puts away the errors that the session has worked on past, so that no other is told that they are open.
+func (s *Session) shelve() {
+	for i := range s.Open {
+		p, patience := &s.Open[i], movedOn
+		if p.Publishes {
+			patience = retried
+		} else if p.Verifies && p.Gone == 0 {
+			patience = longWay
+		}
+		if !p.Shelved && (s.Steps-p.N > patience || len(s.Open)-i > maxOpen) {
+			p.Shelved = true
+			s.teach(Lesson{Step: s.stepName("shelved", strconv.Itoa(p.N)), Closed: &Closed{Failure: p.Failure}})
+		}
+	}
+	s.Open = last(s.Open, maxOpen)
 }
 
 // noteChanges records the parts of a command that change something.
@@ -157,12 +184,13 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 		s.Open = slices.Delete(s.Open, i, i+1)
 	}
 	s.teach(Lesson{Step: name, Failed: &lesson})
-	entry := pending{Failure: failure, N: s.Steps, At: s.At, Verifies: verifies, Publishes: targets[0].Publishes()}
+	entry := pending{Failure: failure, N: s.Steps, At: s.At, Verifies: verifies, Publishes: targets[0].Publishes(), Looks: targets[0].Looks()}
+	entry.Amid = s.Edits >= midChange
 	entry.Drafted = isTest(failure.File) && slices.ContainsFunc(s.Uncommitted, func(file string) bool { return path.Base(file) == path.Base(failure.File) })
 	for i := range failure.Checks {
 		entry.Left = append(entry.Left, i)
 	}
-	s.Open = last(append(s.Open, entry), maxOpen)
+	s.Open = append(s.Open, entry)
 }
 
 func coveredBy(passes []diagnose.Check) func(diagnose.Check) bool {
@@ -183,12 +211,15 @@ func (s *Session) passed(command diagnose.Command, name string, awaits Awaits) {
 	closed := false
 	var open []pending
 	for _, p := range s.Open {
-		if p.Left = slices.DeleteFunc(p.Left, func(i int) bool { return coveredBy(checks)(p.Checks[i]) }); len(p.Left) > 0 {
+		var work []Action
+		if p.Left = slices.DeleteFunc(p.Left, func(i int) bool { return coveredBy(checks)(p.Checks[i]) }); len(p.Left) == 0 {
+			work = s.fixOf(p, command.Calls, checks)
+		} else if work = s.otherWay(p, command.Calls, checks); work == nil {
 			open = append(open, p)
 			continue
 		}
-		closed = true
-		s.teach(Lesson{Step: name, Closed: &Closed{Failure: p.Failure, Work: s.fixOf(p, checks), Since: p.At, By: by}})
+		closed, p.Slip = true, p.Slip && (p.Drafted || ownDoing(work))
+		s.teach(Lesson{Step: name, Closed: &Closed{Failure: p.Failure, Work: work, Since: p.At, By: by}})
 	}
 	s.Open = open
 	if slices.ContainsFunc(checks, func(c diagnose.Check) bool { return awaits(c.Key()) }) {
@@ -198,55 +229,6 @@ func (s *Session) passed(command diagnose.Command, name string, awaits Awaits) {
 		}
 		s.teach(Lesson{Step: name, Passed: &pass})
 	}
-}
-
-func (s *Session) workedSince(step int) bool {
-	return len(s.Work) > 0 && s.Work[len(s.Work)-1].N > step
-}
-
-// workAfter returns what was done after one step and, unless it is 0, up to another.
-func (s *Session) workAfter(from, to int) []Action {
-	return slices.DeleteFunc(slices.Clone(s.Work), func(a Action) bool { return a.N <= from || to > 0 && a.N > to })
-}
-
-// fixOf returns what was done between the last sight of an error and its going.
-// Whatever was tried before that did not work.
-func (s *Session) fixOf(p pending, passes []diagnose.Check) []Action {
-	work := s.workAfter(p.N, p.Gone)
-	if p.Gone > 0 {
-		// Another error may only have hidden this one, so later changes to the same files count too.
-		for _, later := range s.workAfter(p.Gone, 0) {
-			if later.File != "" && slices.ContainsFunc(work, func(a Action) bool { return a.File == later.File }) {
-				work = append(work, later)
-			}
-		}
-	}
-	work = slices.DeleteFunc(work, func(a Action) bool {
-		clearsScratch := strings.HasPrefix(a.Command, "rm ") && strings.Contains(a.Command, " /tmp/") && !strings.Contains(p.Cause, path.Base(a.Command))
-		return a.File == "" && strings.HasSuffix(" "+a.Command, " "+p.Command) || clearsScratch
-	})
-	for _, pass := range passes {
-		if i := slices.IndexFunc(p.Checks, pass.Covers); i >= 0 && len(pass.AddedEnv(p.Checks[i])) > 0 {
-			work = append(work, Action{Command: clip("export "+strings.Join(pass.AddedEnv(p.Checks[i]), " "), 140)})
-			break
-		}
-	}
-	if work = focus(netWork(work), p.Failure, s.Steps-p.N); p.idle(work) {
-		return nil
-	}
-	return work
-}
-
-// idle reports whether work that ended an error would be of no use to anyone else.
-func (p pending) idle(work []Action) bool {
-	all := func(is func(Action) bool) bool {
-		return !slices.ContainsFunc(work, func(a Action) bool { return !is(a) })
-	}
-	scratch := isOutside(p.File) || isOutside(p.Checks[0].Dir) || strings.Contains(p.Command, " /tmp/")
-	return p.Drafted && all(func(a Action) bool { return isTest(a.File) }) ||
-		scratch && all(func(a Action) bool { return isOutside(a.File) }) ||
-		isTest(p.File) && strings.Contains(p.Command, "test") && all(func(a Action) bool { return a.Trivial }) ||
-		p.Publishes && all(func(a Action) bool { return a.File != "" && !a.names(p.Cause) })
 }
 
 // giveUp closes, without a fix, the errors that drop picks.

@@ -16,7 +16,11 @@ const (
 	diagnoses = "root cause|the root cause was|the root cause is|the cause was|the bug was|the problem was|the issue was"
 	// chores are commits whose message lists what was tidied, which binds nobody later.
 	chores  = "review|cleanup|cleanups|simplify|typo|lint|lints|unused|redundant|trim|wip|chore|nit|nits|cover|coverage|test|tests|log|wording"
-	reasons = "because|since|so that|so|otherwise|instead of|rather than|to avoid|would|previously|which meant|caused"
+	reasons = constraints + "|so that|so|instead of|rather than"
+	// constraints are the reasons that tell what went wrong, or would. The others also fit a plain account of a feature.
+	constraints = "because|since|otherwise|to avoid|would|previously|which meant|caused"
+	// additions open the subject of a commit that brings in a feature.
+	additions = "add|update|improve|enable|allow|implement|show|surface|support"
 )
 
 // conclude learns from the message that ends a turn.
@@ -72,7 +76,12 @@ func (s *Session) committed(message string) {
 	subject, body, _ := strings.Cut(message, "\n")
 	why := slices.DeleteFunc(paragraphs(body), isTrailer)
 	text := excerpt(strings.Join(why, "\n\n"), maxDecision)
-	if words := plain(text); countWords(words) >= 4*minWords && says(words, reasons) && !says(plain(subject), chores) {
+	wanted := reasons
+	verb := subject[strings.Index(subject, ": ")+1:] // past a prefix such as "feat(web):"
+	if _, adds := opens(plain(verb), additions); adds {
+		wanted = constraints + "|cannot|can't|doesn't|does not|must"
+	}
+	if words := plain(text); countWords(words) >= 4*minWords && says(words, reasons) && says(words, wanted) && !says(plain(subject), chores) {
 		subject = strings.TrimRight(clip(subject, 100), ".")
 		s.decided("Decision: "+subject+". "+text, plain(subject), files)
 	}

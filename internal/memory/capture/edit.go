@@ -29,7 +29,7 @@ func (s *Session) edit(tool *contract.Tool) {
 
 func (s *Session) changed(change contract.Change) {
 	file := line(s.Relative(change.Path), 200)
-	action := Action{File: file}
+	action := Action{File: file, Reworks: isOutside(file) || slices.Contains(s.Files, file)}
 	if !holdsSecrets(file) {
 		action.Old, action.New = gist(change.Old, change.New)
 		action.Trivial = action.Old+action.New != "" && isFiller(action.Old) && isFiller(action.New)
@@ -41,10 +41,12 @@ func (s *Session) changed(change contract.Change) {
 		s.Edits, s.Turn.Edits = s.Edits+1, s.Turn.Edits+1
 		s.Files, s.Uncommitted, s.Verified = remember(s.Files, file, maxFiles), remember(s.Uncommitted, file, 8), ""
 		s.Turn.Files = remember(s.Turn.Files, file, 8)
-	} else if len(s.Open) == 0 {
-		return
+	} else if !strings.Contains(file, "/tmp/") && !strings.HasSuffix(file, ".md") {
+		s.Edits++ // in another work tree
 	}
-	s.act(action)
+	if !isOutside(file) || len(s.Open) > 0 {
+		s.act(action)
+	}
 }
 
 func isOutside(file string) bool { return strings.HasPrefix(file, "/") || strings.Contains(file, ":/") }

@@ -20,6 +20,8 @@ import (
 const (
 	// openAge is how long work may go on in a project before an error that nobody has met again is put away.
 	openAge = 3 * 24 * time.Hour
+	// sameSitting is how soon after an error another session is taken to be working on it.
+	sameSitting = 10 * time.Minute
 	// maxAwaited is how many open errors of a namespace another session can close.
 	maxAwaited = 200
 
@@ -215,8 +217,13 @@ func (w *writer) passed(l Lesson) error {
 			return a.Unsure || a.Trivial || a.Command == script || strings.HasSuffix(a.File, ".md") && !a.names(heading) ||
 				!a.At.IsZero() && a.At.Before(k.at) || a.Command == l.Passed.By
 		}))
+		// An edit that shows no sign of the error is more likely the next task, unless it came at once.
+		age := sameSitting
+		if slices.ContainsFunc(work, func(a Action) bool { return a.File == "" || a.bearing(heading) > 0 }) {
+			age = openAge
+		}
 		// Only the command's latest error can still have been there.
-		if i == 0 && len(work) > 0 && len(work) <= smallChange && w.timeOf(l).Sub(k.at) < openAge {
+		if i == 0 && len(work) > 0 && len(work) <= smallChange && w.timeOf(l).Sub(k.at) < age {
 			k.checks = nil // marks a fix by a session that never saw the error
 			err = cmp.Or(err, w.fix(l, k, heading, work, l.Passed.By))
 		} else {

@@ -57,10 +57,22 @@ func focus(work []Action, f Failure, steps int) []Action {
 	switch {
 	case len(bearing) > 0 && len(bearing) < maxWork/2:
 		return bearing
+	case len(known) == len(work) && len(work) <= 2*smallChange && steps <= len(work)+1: // one go, and straight back
+		return work
 	case len(known) == len(work) && len(work) <= 2*shownActions && len(filesOf(work)) <= 2 && steps < longWay/2:
 		return work
 	}
 	return nil
+}
+
+// ownDoing reports whether a fix went back over the session's own change, or only brought tests into line with it.
+func ownDoing(work []Action) bool {
+	for i, a := range work {
+		if hasPrefix(a.Command, "sed ", "perl ", "rm ", "git ") || a.Trivial || isTest(a.File) || a.Reworks && !slices.Contains(filesOf(work[:i]), a.File) {
+			return true
+		}
+	}
+	return false
 }
 
 // names reports whether an error's text points at the file that a changed.

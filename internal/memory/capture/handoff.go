@@ -45,7 +45,7 @@ func (s *Session) files() string {
 func (s *Session) failing() string {
 	var headings []string
 	for _, p := range s.Open {
-		if !p.Minor && p.Gone == 0 {
+		if !p.Minor && !p.Shelved && p.Gone == 0 {
 			headings = append(headings, p.heading())
 		}
 	}

@@ -89,6 +89,8 @@ type Action struct {
 	Command string `json:"command,omitempty"`
 	// Why is what the agent said of the error just before, which only a transcript has.
 	Why string `json:"why,omitempty"`
+	// Reworks marks an edit of a file that the session had already changed.
+	Reworks bool `json:"reworks,omitempty"`
 	// Trivial marks formatting and comments.
 	Trivial bool `json:"trivial,omitempty"`
 	// Unsure marks a command that is not known to change anything.

@@ -29,7 +29,7 @@ const (
 	objections = "no|nope|wrong|that's wrong|that is wrong|this is wrong|that's not|that is not|not like that|not quite|actually|stop|i said|i told you"
 	bans       = "don't|dont|do not|stop using|avoid|we should not|we shouldn't|you should not|you shouldn't|we don't|we do not"
 	contrasts  = "instead|rather than|not|don't|never|should|shouldn't|use|uses|must"
-	hedges     = "maybe|wonder|i guess|not sure|perhaps|i think|probably|could we|can you|can we|could you|should we"
+	hedges     = "maybe|wonder|i guess|not sure|perhaps|i think|probably|could we|can you|can we|could you|should we|wouldn't it|isn't it"
 	passing    = "for now|yet|this time|right now|today|this pr|this task|this branch|this commit|never mind|worry|bother"
 	choices    = "we decided|we've decided|we have decided|i decided|i've decided|decision|let's stick to|let's stick with|let's go with|we'll go with|we will use|we'll use|we're going with"
 )
@@ -76,7 +76,7 @@ func (s *Session) remark(sentence string, short bool) bool {
 	_, habit := opens(core, habits)
 	_, choice := opens(core, choices)
 	switch {
-	case says(words, lasting) && !looksPasted(sentence) || short && (habit || isAbsolute(sentence)):
+	case says(words, lasting) && !looksPasted(sentence) || short && (habit || isAbsolute(sentence) || isConvention(core)):
 		s.keep("Standing instruction from the user: "+sentence, core, nil, TagInstruction, store.TagCandidate)
 	case short && choice && countWords(core) >= 2*minWords:
 		s.decided("The user decided: "+sentence, core, nil)
@@ -101,6 +101,12 @@ func isAbsolute(sentence string) bool {
 	return false
 }
 
+// isConvention recognises a "use …" or a "don't …" that is said of the whole project, or of all time.
+func isConvention(core string) bool {
+	_, orders := opens(core, "use|only use|"+bans)
+	return orders && (says(core, "in this repo|in this repository|in this project|in this codebase") || strings.HasSuffix(core, " ever "))
+}
+
 // correction keeps a short prompt that objects to what the agent did, together with what that was.
 func (s *Session) correction(prompt string) {
 	words := plain(prompt)
@@ -108,8 +114,9 @@ func (s *Session) correction(prompt string) {
 	_, objects := opens(words, objections)
 	_, forbids := opens(core, bans)
 	replaces := says(words, "use") && (says(words, "instead of|rather than") || containsAny(prompt, ", not ", ", use ", ". Use ", "; use ") && (forbids || strings.HasPrefix(core, " use ")))
+	_, saysUse := opens(core, "don't use|dont use|do not use|stop using")
 	answered := s.Did != "" || s.Said != ""
-	corrects := objects && says(core, contrasts) || forbids && replaces || answered && (forbids && !says(core, "anything") || replaces)
+	corrects := objects && says(core, contrasts) || forbids && (replaces || saysUse) || answered && (forbids && !says(core, "anything") || replaces)
 	switch {
 	case len(prompt) > maxSentence || countWords(core) < minWords || strings.Contains(prompt, "?") || says(words, hedges) || says(words, passing):
 		return

@@ -42,6 +42,9 @@ func TestWhatThePersonSays(t *testing.T) {
 		"Don't mock the database in these tests":                             "correction",
 		"That's wrong, the port should be 6543.":                             "correction",
 		"We decided to keep SQLite because it needs no server.":              "decision",
+		"Use uv for Python packages in this repo.":                           "instruction",
+		"Do not commit directly to main, ever.":                              "instruction",
+		"Use a map for the lookup":                                           "",
 		"Add a flag that prints the version":                                 "",
 		"no, go ahead":                                                       "",
 		"Don't commit this yet":                                              "",
@@ -82,6 +85,7 @@ func TestWhatTheAgentSays(t *testing.T) {
 			say(cause), {Kind: contract.StepPrompt}, // a guess, with nothing seen to work
 			say("I chose a map because the lookups have to be quick."), edit, // not the end of the turn
 			commit("Address review comments", why), commit("Add a flag", "It prints the version."),
+			commit("feat(ui): add a button", "It sits in the header of the summary page, so that an evaluation can be run again from there."),
 		},
 	} {
 		if got := notes(steps...); got != want {

@@ -126,3 +126,83 @@ func TestErrorsDoNotPileUp(t *testing.T) {
 	b.fail("make check", refused)
 	w.only("error", "open")
 }
+
+func TestAnotherWayToRunACommandIsAFix(t *testing.T) {
+	const noFlask = "ModuleNotFoundError: No module named 'flask'"
+	for _, c := range []struct {
+		failed, output, passed string
+		fixes                  bool
+	}{
+		{"npm install", "npm error unable to resolve dependency tree", "npm install --legacy-peer-deps", true},
+		{"python app.py", "bash: python: command not found", "python3 app.py", true},
+		{"pytest", noFlask, "uv run pytest", true},
+		{"go test ./...", "a.go:1:2: build constraints exclude all Go files", "go test -tags sqlite ./...", true},
+		{"cargo test", "error: could not find `Cargo.toml` in any parent directory", "cd engine && cargo test", true},
+		{"pytest", noFlask, "pytest --ignore web", false},
+		{"cargo test", refused, "cargo test --lib", false},
+		{"cargo test", refused, "cd engine && cargo test", false},
+		{"git push", "error: the hook declined, use --no-verify", "git push --no-verify", false},
+		{"timeout 9 git fetch", "zsh: command not found: timeout", "GIT_TRACE=0 git fetch", false},
+		{"psql", "bash: psql: command not found", "make", false},
+	} {
+		t.Run(c.passed, func(t *testing.T) {
+			w := newWorld(t)
+			a := w.session("a")
+			a.fail(c.failed, c.output)
+			a.pass(c.passed, "")
+			if c.fixes {
+				wantIn(t, w.session("b").fail(c.failed, c.output), "Fix: ran `"+c.passed+"`")
+			} else {
+				w.none("fixed")
+			}
+		})
+	}
+}
+
+func TestAFixOutsideTheAgentsOwnChangeIsKept(t *testing.T) {
+	for file, kept := range map[string]bool{"sum.go": true, "1.go": false, "sum_test.go": false} {
+		t.Run(file, func(t *testing.T) {
+			w := newWorld(t)
+			a := w.session("a")
+			for i := range 3 {
+				a.edit(fmt.Sprint(i, ".go"), "a", "b")
+			}
+			a.fail("go test", "--- FAIL: TestSum (0s)\n    sum_test.go:3: got -1, want 5")
+			a.edit(file, "a - b", "a + b")
+			if a.pass("go test", "PASS"); kept {
+				w.only("fixed")
+			} else {
+				w.none("error")
+			}
+		})
+	}
+}
+
+func TestAnErrorLeftBehindIsPutAwayUntilItsFixComes(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("a")
+	a.fail("git push", "error: failed to push some refs")
+	a.pass("git pull --rebase", "")
+	for range 3 {
+		a.pass("ls", "")
+	}
+	w.none("error")
+	a.pass("git push", "")
+	wantIn(t, w.only("fixed").Text, "Fix: ran `git pull --rebase`")
+}
+
+func TestWaitingIsNoFix(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("a")
+	a.fail("git checkout main && git pull", "fatal: Unable to create '.git/index.lock': File exists.")
+	a.pass("git checkout main && git pull", "")
+	a.fail("./deploy", "error: the cluster is not ready")
+	a.pass("clusterctl status", "starting")
+	a.pass("./deploy", "")
+	a.fail("make check", refused)
+	w.ticks.Add(3600)
+	b := w.session("b")
+	b.edit("site.css", "red", "blue")
+	b.pass("make check", "")
+	w.none("error")
+}

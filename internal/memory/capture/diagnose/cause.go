@@ -32,6 +32,12 @@ type Cause struct {
 func (c Command) Causes(output string) []Cause {
 	r := read(output)
 	found := r.causes
+	if len(r.blamed) > 0 {
+		found = r.blamed
+	} else if r.staged && len(r.failedTests) == 0 {
+		// The errors of such tests cannot be told from the real one, which may have been cut off.
+		found, r.complaints, r.last = slices.DeleteFunc(found, func(c Cause) bool { return c.File == "" }), nil, nil
+	}
 	// Behind a pipe, the cause may have been cut off, and what is left says nothing.
 	if c.masked && r.failed {
 		r.complaints, r.last = nil, nil
@@ -65,18 +71,32 @@ type report struct {
 	// From the surest to the weakest: errors in a known form, lines that sound
 	// like one, names of failed tests, and the last line.
 	causes, complaints, failedTests, last []Cause
+	// blamed are the causes that a failed test's name follows. Any others are what passing tests logged.
+	blamed []Cause
+	// staged is set when tests log errors that they made on purpose.
+	staged bool
 }
 
 func read(output string) report {
 	lines := split(output)
 	r := report{lines: len(lines)}
 	var test string
+	var settled int // how many causes came before the latest result of a Bun test
 	for i, line := range lines {
 		if line == "" {
 			continue
 		}
 		failed := saysFailed(line)
 		r.failed, r.passed = r.failed || failed, r.passed || saysPassed(line)
+		if hasPrefix(line, "(pass) ", "(fail) ") {
+			if failed && len(r.causes) > settled {
+				cause := r.causes[len(r.causes)-1]
+				cause.Test, _, _ = strings.Cut(line[len("(fail) "):], " [")
+				r.blamed = append(r.blamed, cause)
+			}
+			settled = len(r.causes)
+			continue
+		}
 		if name, ok := failedTest(line); ok {
 			test = name
 			r.failedTests = append(r.failedTests, Cause{Line: line, message: name + " failed", Test: name})
@@ -86,6 +106,7 @@ func read(output string) report {
 			continue
 		}
 		if isNoise(line) {
+			r.staged = r.staged || i > 2 && isStaged(lines[i-3], line)
 			continue
 		}
 		if cause, sure := recognise(line, lines[i+1:]); cause.message != "" {
@@ -126,7 +147,7 @@ func split(output string) []string {
 		if label, rest, ok := strings.Cut(line, "] "); ok && strings.HasPrefix(label, "[") && isTaskName(label[1:]) {
 			line = strings.TrimSpace(rest)
 		}
-		lines[i] = line
+		lines[i] = strings.TrimRight(line, "━ ")
 	}
 	return lines
 }
@@ -164,13 +185,26 @@ func isNoise(line string) bool {
 		"warning", "Warning", "WARN", "[WARN", "[INFO", "npm warn", "npm WARN", "note:", "hint:", "help:", "Node.js v", "collect2:",
 		"error: could not compile", "error: aborting due to", "error: test failed", "error Command failed", "For more information",
 		"npm error code", "npm ERR! code", "npm error A complete log", "npm ERR! A complete log", "npm error Lifecycle", "npm ERR! Test failed",
-		"[ERROR] COMPILATION ERROR", "[ERROR] Tests run", "[ERROR] Failures", "ERROR collecting", "ImportError while", "During handling of", "Error Trace:") ||
+		"[ERROR] COMPILATION ERROR", "[ERROR] Tests run", "[ERROR] Failures", "ERROR collecting", "ImportError while", "During handling of", "Error Trace:",
+		`error: script "`, "error: Recipe `", "ELIFECYCLE", "husky - ", "× Some errors were emitted", "Press Ctrl", "Checked ") ||
+		isExcerpt(line) ||
 		containsAny(line, ": warning: ", ": note: ", "Warning: ", "linker command failed", " +0x", ": too many errors", ": : # ") || strings.HasSuffix(line, "task failed")
+}
+
+// isExcerpt recognises a line of source behind its number, as in "12 | code".
+func isExcerpt(line string) bool {
+	code := strings.TrimLeft(line, "0123456789 ")
+	return len(code) < len(line) && hasPrefix(code, "|", "│")
+}
+
+// isStaged recognises, by its source and its first stack frame, an error that a test makes itself.
+func isStaged(source, frame string) bool {
+	return strings.HasPrefix(frame, "at ") && containsAny(frame, ".test.", ".spec.") && isExcerpt(source) && strings.Contains(source, "new Error(")
 }
 
 func soundsWrong(line string) bool {
 	line = strings.ToLower(line)
-	return !containsAny(" "+line, " 0 error", " no error", " 0 fail", " no fail") && containsAny(line, "error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such",
+	return strings.HasPrefix(line, "× ") || !containsAny(" "+line, " 0 error", " no error", " 0 fail", " no fail") && containsAny(line, "error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such",
 		"denied", "refused", "rejected", "invalid", "unknown", "unexpected", "missing", "mismatch", "not set", "is not", "does not", "timed out", "conflict", "required", "must ")
 }
 
@@ -179,8 +213,11 @@ func soundsWrong(line string) bool {
 func (c Cause) Incidental() bool {
 	return containsAny(strings.ToLower(c.message), "not used", "unused", "never used", "undefined", "not defined", "undeclared", "cannot find symbol",
 		"cannot find name", "cannot find value", "cannot find function", "redeclared", "already declared", "syntax error", "syntaxerror", "arguments in call", "return values",
-		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables", "', found ", "could not apply", "merge conflict")
+		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables", "', found ", "could not apply", "merge conflict",
+		"does not exist on type", "implicitly has", "is not assignable to", "never read", " fixable", "formatter would")
 }
 
 // Asserts reports whether the error is a test's expectation that was not met.
-func (c Cause) Asserts() bool { return c.Test != "" && isAssertion(c.message) }
+func (c Cause) Asserts() bool {
+	return c.Test != "" && isAssertion(c.message) || containsAny(c.message, "expect(", "AssertionError")
+}

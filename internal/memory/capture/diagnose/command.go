@@ -252,7 +252,7 @@ func (p *parser) text(node syntax.Node) string {
 
 // unwrap removes programs that only start another.
 func unwrap(call Call) Call {
-	for len(call.Args) > 1 && oneOf(call.program(), "env time timeout gtimeout nice nohup sudo exec stdbuf") {
+	for len(call.Args) > 1 && oneOf(call.program(), "env time timeout gtimeout nice nohup sudo exec stdbuf rtk") {
 		for call.Args = call.Args[1:]; len(call.Args) > 1; call.Args = call.Args[1:] {
 			if arg := call.Args[0]; strings.Index(arg, "=") > 0 && arg[0] != '-' {
 				call.Env = append(call.Env, arg)

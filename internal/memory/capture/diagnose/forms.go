@@ -37,7 +37,7 @@ func recognise(line string, rest []string) (cause Cause, sure bool) {
 	case strings.Contains(text, ": undefined reference to"):
 		_, symbol, _ := strings.Cut(text, ": undefined reference to")
 		cause.message, sure = "undefined reference to"+symbol, true
-	case isException(text) || isLabel(first) || isLoggedError(text) || hasPrefix(text, "npm ERR! ", "npm error ", "fatal error: ", "expect(") ||
+	case isException(text) || isLabel(first) || isLoggedError(text) || isShellError(text) || hasPrefix(text, "npm ERR! ", "npm error ", "fatal error: ", "expect(") ||
 		strings.HasPrefix(line, "E  ") && strings.HasPrefix(text, "assert ") ||
 		containsAny(text, "command not found", ": not found", "No rule to make target", ": error: ", "Assertion `"):
 		cause.message, sure = text, true
@@ -180,6 +180,13 @@ func isLabel(word string) bool {
 func isLoggedError(text string) bool {
 	text = strings.TrimPrefix(text[:min(len(text), 50)], "[")
 	return text != "" && isTime(text) && containsAny(text, " ERROR", " FATAL", "[ERROR]")
+}
+
+// isShellError recognises "run.sh: line 3: …", which a shell prints only for a fault.
+func isShellError(text string) bool {
+	script, rest, _ := strings.Cut(text, ": line ")
+	number, _, _ := strings.Cut(rest, ": ")
+	return strings.HasSuffix(script, "sh") && isNumber(number) && !strings.Contains(rest, "warning")
 }
 
 func isPosition(word string) bool {

@@ -130,7 +130,13 @@ func isMessageFlag(arg string) bool { return oneOf(arg, "-m -am -qm -sm --messag
 // Prepares reports whether a call of unknown effect might leave behind what another needs.
 func (c Call) Prepares() bool {
 	name := strings.ToLower(c.program() + " " + strings.Join(c.verbs(), " "))
-	return c.Role == Runs && !c.Publishes() && !oneOf(c.program(), "exit curl") && !containsAny(name, "test", "lint", "check", "spec", " vet", "go build", "go run")
+	return c.Role == Runs && !c.Publishes() && !c.Looks() && !oneOf(c.program(), "exit curl") && !containsAny(name, "test", "lint", "check", "spec", " vet", "go build", "go run")
+}
+
+// Looks reports whether a call of unknown effect only asks how things stand, going by its verb.
+func (c Call) Looks() bool {
+	verbs := c.verbs()
+	return len(verbs) > 0 && (oneOf(verbs[0], viewVerbs) || oneOf(verbs[0], "wait capture ping") || hasPrefix(verbs[0], "list-", "status"))
 }
 
 // Written returns the files that the call is plainly told to write.

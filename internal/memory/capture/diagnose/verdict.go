@@ -78,14 +78,15 @@ func when(sure bool, verdict Verdict) Verdict {
 func saysFailed(line string) bool {
 	return line == "FAIL" || hasPrefix(line, "--- FAIL", "FAIL\t", "FAIL ", "FAIL:", "FAILED", "not ok ", "panic: ", "exit status ", "Traceback (most",
 		"npm ERR!", "npm error", "error: could not compile", "test result: FAILED", "BUILD FAILED", "[INFO] BUILD FAILURE", "Segmentation fault") ||
+		hasPrefix(line, "(fail) ", `error: script "`, "ELIFECYCLE") ||
 		strings.HasPrefix(line, "make") && strings.Contains(line, ": *** ") || strings.HasSuffix(line, "task failed") ||
-		counts(line, "failed failing failure failures error errors issues:") || hasPrefix(line, "# fail ", "ℹ fail ") && !strings.HasSuffix(line, " 0")
+		counts(line, "fail failed failing failure failures error errors issues:") || hasPrefix(line, "# fail ", "ℹ fail ") && !strings.HasSuffix(line, " 0")
 }
 
 func saysPassed(line string) bool {
 	return line == "PASS" || line == "OK" || line == "0 issues." || line == "# fail 0" || line == "ℹ fail 0" ||
 		hasPrefix(line, "ok  ", "ok\t", "PASS ", "OK (", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "All checks passed", "Success: ") ||
-		counts(line, "passed passing")
+		counts(line, "pass passed passing")
 }
 
 // counts reports whether a short line opens with a tally, such as

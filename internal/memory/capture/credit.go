@@ -1,0 +1,99 @@
+package capture
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ao/ao/internal/memory/capture/diagnose"
+)
+
+// otherWay returns, as the fix, the call that did what a failed one could not, if nothing else has changed.
+func (s *Session) otherWay(p pending, calls []diagnose.Call, passes []diagnose.Check) []Action {
+	if len(p.Checks) != 1 || p.Minor || p.Looks || s.Steps-p.N > retried || len(s.workAfter(p.N, s.Steps-1)) > 0 {
+		return nil
+	}
+	for i, pass := range passes {
+		if pass.Mends(p.Checks[0], p.Cause, p.Verifies) {
+			command := s.describe(calls[i : i+1])
+			if pass.Dir != p.Checks[0].Dir {
+				command = "cd " + cmp.Or(pass.Dir, s.Root) + " && " + command
+			}
+			return []Action{{Command: command}}
+		}
+	}
+	return nil
+}
+
+func (s *Session) workedSince(step int) bool {
+	return len(s.Work) > 0 && s.Work[len(s.Work)-1].N > step
+}
+
+// workAfter returns what was done after one step and, unless it is 0, up to another.
+func (s *Session) workAfter(from, to int) []Action {
+	return slices.DeleteFunc(slices.Clone(s.Work), func(a Action) bool { return a.N <= from || to > 0 && a.N > to })
+}
+
+// fixOf returns what was done between the last sight of an error and its going.
+// Whatever was tried before that did not work.
+func (s *Session) fixOf(p pending, calls []diagnose.Call, passes []diagnose.Check) []Action {
+	work := s.workAfter(p.N, p.Gone)
+	if p.Gone > 0 {
+		// Another error may only have hidden this one, so later changes to the same files count too.
+		for _, later := range s.workAfter(p.Gone, 0) {
+			if later.File != "" && slices.ContainsFunc(work, func(a Action) bool { return a.File == later.File }) {
+				work = append(work, later)
+			}
+		}
+	}
+	// The parts of the command itself are not its fix.
+	var own []string
+	for i, pass := range passes {
+		if slices.ContainsFunc(p.Checks, pass.Covers) {
+			own = append(own, s.describe(calls[i:i+1]))
+		}
+	}
+	work = slices.DeleteFunc(work, func(a Action) bool {
+		clearsScratch := strings.HasPrefix(a.Command, "rm ") && strings.Contains(a.Command, " /tmp/") && !strings.Contains(p.Cause, path.Base(a.Command))
+		return a.File == "" && strings.HasSuffix(" "+a.Command, " "+p.Command) || slices.Contains(own, a.Command) || clearsScratch
+	})
+	if work = focus(netWork(append(work, p.exports(passes)...)), p.Failure, s.Steps-p.N); p.idle(work) {
+		return nil
+	}
+	return work
+}
+
+// exports returns the variables that a command passed with and had failed without.
+func (p pending) exports(passes []diagnose.Check) []Action {
+	for _, pass := range passes {
+		i := slices.IndexFunc(p.Checks, pass.Covers)
+		if i < 0 {
+			continue
+		}
+		// Only one variable finds a missing program.
+		if added := strings.Join(pass.AddedEnv(p.Checks[i]), " "); added != "" && (!strings.Contains(p.Cause, "command not found") || strings.Contains(added, "PATH=")) {
+			return []Action{{Command: clip("export "+added, 140)}}
+		}
+	}
+	return nil
+}
+
+// idle reports whether work that ended an error would be of no use to anyone else.
+func (p pending) idle(work []Action) bool {
+	all := func(is func(Action) bool) bool {
+		return !slices.ContainsFunc(work, func(a Action) bool { return !is(a) })
+	}
+	scratch := isOutside(p.File) || isOutside(p.Checks[0].Dir) || strings.Contains(p.Command, " /tmp/")
+	return p.Drafted && all(func(a Action) bool { return isTest(a.File) }) ||
+		p.Amid && all(func(a Action) bool { return isTest(a.File) && !p.needs(a) }) ||
+		scratch && all(func(a Action) bool { return isOutside(a.File) }) ||
+		isTest(p.File) && strings.Contains(p.Command, "test") && all(func(a Action) bool { return a.Trivial }) ||
+		p.Looks && all(func(a Action) bool { return a.Unsure || strings.HasSuffix(a.File, ".md") }) ||
+		p.Publishes && all(func(a Action) bool { return a.File != "" && !a.names(p.Cause) })
+}
+
+// needs reports whether an edit of a test answers the error, and does not just follow the agent's change.
+func (p pending) needs(a Action) bool {
+	return a.bearing(p.Cause) >= sharesName || a.names(p.Cause) && !strings.Contains(p.Command, "test")
+}
