@@ -34,9 +34,9 @@ not on this machine, to the current one.`,
 			if len(files) == 0 && !lastSession && !all {
 				return errors.New("name a transcript, or pass --last-session or --all")
 			}
-			sources, err := a.namedTranscripts(files)
-			if err != nil {
-				return err
+			sources, unread := a.namedTranscripts(files)
+			if unread != nil && len(sources) == 0 {
+				return unread
 			}
 			if lastSession || all {
 				found, err := a.projectTranscripts(runtimes, lastSession)
@@ -45,7 +45,7 @@ not on this machine, to the current one.`,
 				}
 				sources = append(sources, found...)
 			}
-			return a.forge(command.Context(), sources)
+			return errors.Join(a.forge(command.Context(), sources), unread)
 		},
 	}
 	command.Flags().BoolVar(&lastSession, "last-session", false, "read this project's latest session")
@@ -55,15 +55,17 @@ not on this machine, to the current one.`,
 	return command
 }
 
-func (a *app) namedTranscripts(files []string) (sources []capture.Source, err error) {
+// namedTranscripts returns the files that ao can read, and an error for the others.
+func (a *app) namedTranscripts(files []string) (sources []capture.Source, unread error) {
 	for _, file := range files {
-		source := capture.Source{Path: a.env.Abs(file)}
-		if source.Reader, err = capture.ReaderFor(adapters(), source.Path); err != nil {
-			return nil, err
+		path := a.env.Abs(file)
+		if reader, err := capture.ReaderFor(adapters(), path); err != nil {
+			unread = errors.Join(unread, err)
+		} else {
+			sources = append(sources, capture.Source{Path: path, Reader: reader})
 		}
-		sources = append(sources, source)
 	}
-	return sources, nil
+	return sources, unread
 }
 
 // projectTranscripts lists the sessions of the current project, oldest first.
