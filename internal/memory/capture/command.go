@@ -218,7 +218,7 @@ func (s *Session) passed(command diagnose.Command, name string, awaits Awaits) {
 			open = append(open, p)
 			continue
 		}
-		closed, p.Slip = true, p.Slip && (p.Drafted || ownDoing(work))
+		closed, p.Slip = true, p.Slip && (p.Drafted || ownDoing(work, p.Cause))
 		s.teach(Lesson{Step: name, Closed: &Closed{Failure: p.Failure, Work: work, Since: p.At, By: by}})
 	}
 	s.Open = open

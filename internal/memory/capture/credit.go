@@ -58,11 +58,26 @@ func (s *Session) fixOf(p pending, calls []diagnose.Call, passes []diagnose.Chec
 		clearsScratch := strings.HasPrefix(a.Command, "rm ") && strings.Contains(a.Command, " /tmp/") && !strings.Contains(p.Cause, path.Base(a.Command))
 		return a.File == "" && strings.HasSuffix(" "+a.Command, " "+p.Command) || slices.Contains(own, a.Command) || clearsScratch
 	})
-	if work = focus(netWork(append(work, p.exports(passes)...)), p.Failure, s.Steps-p.N); p.idle(work) {
+	if work = focus(p.share(netWork(append(work, p.exports(passes)...))), p.Failure, s.Steps-p.N); p.idle(work) {
 		return nil
 	}
 	return work
 }
+
+// share leaves out the edits that belong to the other findings of a linter or a compiler.
+func (p pending) share(work []Action) []Action {
+	if len(p.IDs) == 1 || p.File == "" || isTest(p.File) && p.ranTests() {
+		return work
+	}
+	own := slices.DeleteFunc(slices.Clone(work), func(a Action) bool { return a.File != "" && a.bearing(p.Cause) == 0 })
+	// With nothing left, one edit elsewhere, as of a configuration, mended them all.
+	if len(own) == 0 && len(filesOf(work)) == 1 && path.Ext(work[0].File) != path.Ext(p.File) {
+		return work
+	}
+	return own
+}
+
+func (p pending) ranTests() bool { return strings.Contains(p.Command, "test") }
 
 // exports returns the variables that a command passed with and had failed without.
 func (p pending) exports(passes []diagnose.Check) []Action {
@@ -84,16 +99,27 @@ func (p pending) idle(work []Action) bool {
 	all := func(is func(Action) bool) bool {
 		return !slices.ContainsFunc(work, func(a Action) bool { return !is(a) })
 	}
+	some := func(is func(Action) bool) bool { return slices.ContainsFunc(work, is) }
 	scratch := isOutside(p.File) || isOutside(p.Checks[0].Dir) || strings.Contains(p.Command, " /tmp/")
-	return p.Drafted && all(func(a Action) bool { return isTest(a.File) }) ||
-		p.Amid && all(func(a Action) bool { return isTest(a.File) && !p.needs(a) }) ||
-		scratch && all(func(a Action) bool { return isOutside(a.File) }) ||
-		isTest(p.File) && strings.Contains(p.Command, "test") && all(func(a Action) bool { return a.Trivial }) ||
+	onlyTests := all(func(a Action) bool { return isTest(a.File) })
+	return onlyTests && (p.Drafted || p.Amid && (!some(p.needs) || p.ranTests() && some(Action.asserts))) ||
+		scratch && all(func(a Action) bool { return isOutside(a.File) || hasPrefix(a.Command, "mkdir ") }) ||
+		p.Verifies && all(func(a Action) bool {
+			return hasPrefix(a.Command, "git checkout", "git switch", "git restore", "git reset")
+		}) ||
+		some(func(a Action) bool { return hasPrefix(a.Old, "<<<<<<<") }) && p.Publishes ||
+		strings.Contains(p.Cause, "cd:") && all(func(a Action) bool { return a.File != "" }) ||
+		isTest(p.File) && p.ranTests() && all(func(a Action) bool { return a.Trivial }) ||
 		p.Looks && all(func(a Action) bool { return a.Unsure || strings.HasSuffix(a.File, ".md") }) ||
 		p.Publishes && all(func(a Action) bool { return a.File != "" && !a.names(p.Cause) })
 }
 
 // needs reports whether an edit of a test answers the error, and does not just follow the agent's change.
 func (p pending) needs(a Action) bool {
-	return a.bearing(p.Cause) >= sharesName || a.names(p.Cause) && !strings.Contains(p.Command, "test")
+	return a.bearing(p.Cause) >= sharesName || a.names(p.Cause) && !p.ranTests()
+}
+
+// asserts reports whether an edit changes what a test expects.
+func (a Action) asserts() bool {
+	return containsAny(a.Old+a.New, "t.Error", "t.Fatal", "assert", "require.", "expect(")
 }

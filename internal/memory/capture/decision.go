@@ -14,13 +14,15 @@ const (
 
 	decisions = "i chose|we chose|i decided|we decided|i went with|we went with|i opted|we opted|i settled on|i picked|decided to|decided against"
 	diagnoses = "root cause|the root cause was|the root cause is|the cause was|the bug was|the problem was|the issue was"
+	// slips mark a diagnosis of the agent's own mistake, which went with the turn.
+	slips = "i was|i had|i forgot|my|import"
 	// chores are commits whose message lists what was tidied, which binds nobody later.
-	chores  = "review|cleanup|cleanups|simplify|typo|lint|lints|unused|redundant|trim|wip|chore|nit|nits|cover|coverage|test|tests|log|wording"
+	chores  = "review|cleanup|cleanups|simplify|typo|lint|lints|unused|redundant|trim|wip|chore|nit|nits|cover|coverage|test|tests|log|wording|feedback|import|imports"
 	reasons = constraints + "|so that|so|instead of|rather than"
 	// constraints are the reasons that tell what went wrong, or would. The others also fit a plain account of a feature.
 	constraints = "because|since|otherwise|to avoid|would|previously|which meant|caused"
-	// additions open the subject of a commit that brings in a feature.
-	additions = "add|update|improve|enable|allow|implement|show|surface|support"
+	// additions open the subject of a commit that brings in a feature or a name.
+	additions = "add|update|improve|enable|allow|implement|show|surface|support|rename"
 )
 
 // conclude learns from the message that ends a turn.
@@ -42,7 +44,8 @@ func (s *Session) conclude(message string) {
 			if label == "" || kept == 2 || strings.ContainsAny(sentence[len(sentence)-1:], ":?") {
 				continue
 			}
-			text := excerpt(strings.Join(all[i:min(i+3, len(all))], " "), maxDecision)
+			told := slices.DeleteFunc(slices.Clone(all[i:min(i+3, len(all))]), func(sentence string) bool { return strings.HasSuffix(sentence, ":") })
+			text := excerpt(strings.Join(told, " "), maxDecision)
 			if !strings.HasPrefix(strings.ToLower(text), strings.ToLower(label)) {
 				text = label + ": " + text
 			}
@@ -62,7 +65,7 @@ func (s *Session) finding(sentence string) string {
 	case strings.HasPrefix(sentence, "Decision:") || says(words, decisions) && says(words, reasons+"|over"):
 		return "Decision"
 	// A diagnosis is a guess until a change has been seen to work.
-	case diagnosed && s.Turn.Edits > 0 && s.Verified != "" && namesCode(sentence):
+	case diagnosed && s.Turn.Edits > 0 && s.Verified != "" && namesCode(sentence) && !says(words, slips):
 		return "Root cause"
 	}
 	return ""
@@ -80,6 +83,10 @@ func (s *Session) committed(message string) {
 	verb := subject[strings.Index(subject, ": ")+1:] // past a prefix such as "feat(web):"
 	if _, adds := opens(plain(verb), additions); adds {
 		wanted = constraints + "|cannot|can't|doesn't|does not|must"
+	}
+	// In a list of changes, "instead of" only says what was replaced.
+	if strings.HasPrefix(strings.TrimSpace(body), "- ") {
+		wanted = constraints
 	}
 	if words := plain(text); countWords(words) >= 4*minWords && says(words, reasons) && says(words, wanted) && !says(plain(subject), chores) {
 		subject = strings.TrimRight(clip(subject, 100), ".")

@@ -65,10 +65,11 @@ func focus(work []Action, f Failure, steps int) []Action {
 	return nil
 }
 
-// ownDoing reports whether a fix went back over the session's own change, or only brought tests into line with it.
-func ownDoing(work []Action) bool {
+// ownDoing reports whether a fix went back over the session's own change, or only brought tests and callers into line with it.
+func ownDoing(work []Action, cause string) bool {
+	ripples := containsAny(cause, "arguments in call", "not used", "unused")
 	for i, a := range work {
-		if hasPrefix(a.Command, "sed ", "perl ", "rm ", "git ") || a.Trivial || isTest(a.File) || a.Reworks && !slices.Contains(filesOf(work[:i]), a.File) {
+		if hasPrefix(a.Command, "sed ", "perl ", "rm ", "git ") || a.Trivial || isTest(a.File) || ripples && a.names(cause) || a.Reworks && !slices.Contains(filesOf(work[:i]), a.File) {
 			return true
 		}
 	}

@@ -26,11 +26,11 @@ const (
 	// urging may stand before an absolute.
 	urging = "you|we|should|must|need to|have to|make sure|be sure|to|i want you|i'd like you|remember"
 	// objections open a prompt that takes back what the agent did.
-	objections = "no|nope|wrong|that's wrong|that is wrong|this is wrong|that's not|that is not|not like that|not quite|actually|stop|i said|i told you"
+	objections = "no|nope|wrong|that's wrong|that is wrong|this is wrong|that's not|that is not|not like that|not quite|actually|stop for|stop that|stop doing|stop no|stop don't|i said|i told you"
 	bans       = "don't|dont|do not|stop using|avoid|we should not|we shouldn't|you should not|you shouldn't|we don't|we do not"
 	contrasts  = "instead|rather than|not|don't|never|should|shouldn't|use|uses|must"
 	hedges     = "maybe|wonder|i guess|not sure|perhaps|i think|probably|could we|can you|can we|could you|should we|wouldn't it|isn't it"
-	passing    = "for now|yet|this time|right now|today|this pr|this task|this branch|this commit|never mind|worry|bother"
+	passing    = "for now|yet|this time|right now|today|this pr|this task|this branch|this commit|never mind|worry|bother|let's see|don't need to"
 	choices    = "we decided|we've decided|we have decided|i decided|i've decided|decision|let's stick to|let's stick with|let's go with|we'll go with|we will use|we'll use|we're going with"
 )
 
@@ -70,7 +70,7 @@ func (s *Session) prompt(prompt string) {
 func (s *Session) remark(sentence string, short bool) bool {
 	words := plain(sentence)
 	core := withoutFillers(words)
-	if len(sentence) > maxSentence || countWords(core) < minWords-1 || isQuestion(sentence, core) || says(words, hedges) || says(words, passing) {
+	if len(sentence) > maxSentence || hasPrefix(sentence, "+ ", "//", "/*") || countWords(core) < minWords-1 || isQuestion(sentence, core) || says(words, hedges) || says(words, passing) {
 		return false
 	}
 	_, habit := opens(core, habits)

@@ -46,18 +46,22 @@ func TestWhatThePersonSays(t *testing.T) {
 		"Do not commit directly to main, ever.":                              "instruction",
 		"Use a map for the lookup":                                           "",
 		"Add a flag that prints the version":                                 "",
-		"no, go ahead":                                                       "",
-		"Don't commit this yet":                                              "",
-		"never mind, carry on with the tests":                                "",
-		"Why does it always retry twice?":                                    "",
-		"always fails on my machine":                                         "",
-		"I never saw a line about the target":                                "",
-		"What if: the target is read only, we always overwrite":              "",
-		"Fix this:\n```\nnever call this twice\n```":                         "",
-		"$ make\nerror: never call init twice\nAlways pass a context":        "",
-		"<ao-memory>\n- [x] Never use npm.\n</ao-memory> go on":              "",
-		"<private>Never use npm.</private>":                                  "",
-		strings.Repeat("Review this change. ", 60) + "Never modify files.":   "",
+		"no don't set it, let's see if it keeps happening":                   "",
+		"yes, but we don't need to commit":                                   "",
+		"Stop hook says it reviews, but I don't see a log":                   "",
+		"+ // Always written as a count in new files.":                       "",
+		"no, go ahead":                                                     "",
+		"Don't commit this yet":                                            "",
+		"never mind, carry on with the tests":                              "",
+		"Why does it always retry twice?":                                  "",
+		"always fails on my machine":                                       "",
+		"I never saw a line about the target":                              "",
+		"What if: the target is read only, we always overwrite":            "",
+		"Fix this:\n```\nnever call this twice\n```":                       "",
+		"$ make\nerror: never call init twice\nAlways pass a context":      "",
+		"<ao-memory>\n- [x] Never use npm.\n</ao-memory> go on":            "",
+		"<private>Never use npm.</private>":                                "",
+		strings.Repeat("Review this change. ", 60) + "Never modify files.": "",
 	} {
 		got := notes(shell("", "npm install", "", false), contract.Step{Kind: contract.StepPrompt, Text: prompt})
 		if tag, _, _ := strings.Cut(got, ":"); tag != want {
@@ -79,11 +83,13 @@ func TestWhatTheAgentSays(t *testing.T) {
 		return shell("", "git commit -m \"$(cat <<'EOF'\n"+subject+"\n\n"+body+"\n\nSigned-off-by: A <a@example.com>\nEOF\n)\"", "", false)
 	}
 	for want, steps := range map[string][]contract.Step{
-		"decision: " + "Root cause: " + cause:           {edit, shell("", "go test", "", false), say("Done.\n\n" + cause)},
+		"decision: " + "Root cause: " + cause:           {edit, shell("", "go test", "", false), say("Done.\n\n" + cause + " I added:")},
 		"decision: Decision: Batch ref updates. " + why: {edit, commit("Batch ref updates", why)},
 		"": {
 			say(cause), {Kind: contract.StepPrompt}, // a guess, with nothing seen to work
 			say("I chose a map because the lookups have to be quick."), edit, // not the end of the turn
+			shell("", "go test", "", false), say("The issue was that I was editing `a.go` in another folder."), {Kind: contract.StepPrompt},
+			commit("Address PR feedback", why), commit("Group the list", "- Group commits by their id instead of one a line\n- Show the date and the hash on each of them"),
 			commit("Address review comments", why), commit("Add a flag", "It prints the version."),
 			commit("feat(ui): add a button", "It sits in the header of the summary page, so that an evaluation can be run again from there."),
 		},

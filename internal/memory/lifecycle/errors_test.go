@@ -206,3 +206,53 @@ func TestWaitingIsNoFix(t *testing.T) {
 	b.pass("make check", "")
 	w.none("error")
 }
+
+func TestAFindingGetsOnlyItsOwnEdits(t *testing.T) {
+	const findings = "a.go:3:1: the comment should end in a period (godot)\nb.go:9:2: the error is not wrapped (wrapcheck)"
+	for files, want := range map[[2]string]string{
+		{"a.go", "b.go"}:                   "in a.go",
+		{".golangci.yml", ".golangci.yml"}: "in .golangci.yml",
+		{"b.go", "b.go"}:                   "",
+	} {
+		t.Run(files[0], func(t *testing.T) {
+			w := newWorld(t)
+			a := w.session("a")
+			a.fail("make lint", findings)
+			a.edit(files[0], "one", "two")
+			a.edit(files[1], "three", "four")
+			if a.pass("make lint", "0 issues."); want == "" {
+				w.none("error")
+			} else {
+				wantIn(t, w.only("fixed").Text, want)
+				wantNotIn(t, w.only("fixed").Text, "b.go")
+			}
+		})
+	}
+}
+
+func TestWorkOfOneMomentIsNoFix(t *testing.T) {
+	for name, c := range map[string]struct {
+		command, output string
+		then            func(*agent)
+	}{
+		"another branch":   {"go test", refused, func(a *agent) { a.pass("git checkout main", "") }},
+		"a wrong folder":   {"cd db && go test", "bash: cd: db: No such file or directory", func(a *agent) { a.edit("a.go", "x", "y") }},
+		"a scratch folder": {"./dump --to /tmp/out/a", "error: cannot create the dump", func(a *agent) { a.pass("mkdir -p /tmp/out", "") }},
+		"a caller follows": {"go build", "b.go:3:1: not enough arguments in call to dial", func(a *agent) { a.edit("b.go", "dial()", "dial(1)") }},
+		"a test follows": {"go test", "--- FAIL: TestA (0s)\n    a_test.go:3: checkRemote() returned an error: no route", func(a *agent) {
+			a.edit("a_test.go", `t.Error("checkRemote() failed")`, `t.Error("checkRemote() passed")`)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			a := w.session("a")
+			for i := range 3 {
+				a.edit(fmt.Sprint(i, ".go"), "a", "b")
+			}
+			a.fail(c.command, c.output)
+			c.then(a)
+			a.pass(c.command, "ok")
+			w.none("error")
+		})
+	}
+}

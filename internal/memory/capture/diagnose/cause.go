@@ -81,6 +81,7 @@ func read(output string) report {
 	lines := split(output)
 	r := report{lines: len(lines)}
 	var test string
+	goTest := containsAny(Ends(output), "=== RUN ", "--- FAIL: ")
 	var settled int // how many causes came before the latest result of a Bun test
 	for i, line := range lines {
 		if line == "" {
@@ -105,12 +106,14 @@ func read(output string) report {
 			}
 			continue
 		}
-		if isNoise(line) {
+		if isNoise(line) || goTest && isGoLog(line) {
 			r.staged = r.staged || i > 2 && isStaged(lines[i-3], line)
 			continue
 		}
 		if cause, sure := recognise(line, lines[i+1:]); cause.message != "" {
-			if isAssertion(cause.message) {
+			if name := testifyTest(lines, i); name != "" {
+				cause.Test, cause.Line = name, name+": "+cause.Line
+			} else if isAssertion(cause.message) {
 				cause.Test = test
 			}
 			r.causes, r.suspect = append(r.causes, cause), r.suspect || sure
@@ -205,7 +208,7 @@ func isStaged(source, frame string) bool {
 func soundsWrong(line string) bool {
 	line = strings.ToLower(line)
 	return strings.HasPrefix(line, "× ") || !containsAny(" "+line, " 0 error", " no error", " 0 fail", " no fail") && containsAny(line, "error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such",
-		"denied", "refused", "rejected", "invalid", "unknown", "unexpected", "missing", "mismatch", "not set", "is not", "does not", "timed out", "conflict", "required", "must ")
+		"denied", "refused", "rejected", "invalid", "unknown", "unexpected", "missing", "mismatch", "not set", "is not", "does not", "timed out", "conflict", "required", "needed", "must ")
 }
 
 // Incidental reports whether the error is of a kind that half-finished work

@@ -24,6 +24,10 @@ var outputs = map[string]string{
 		"    a_test.go:LINE: cannot reach NAME at 127.0.0.1:5LINE21 after TIME\n--- FAIL: TestDB (TIME)\nFAIL\n",
 	"testify": "--- FAIL: TestX (TIME)\n    x_test.go:LINE: \n        \tError Trace:\tDIR/x_test.go:LINE\n        \tError:      \tNot equal: \n" +
 		"        \t            \texpected: \"a\"\n        \t            \tactual  : \"NAME\"\nFAIL\n",
+	"go test helper":            "=== RUN   TestDB\n    env.go:9: output: started at TIME\n    a_test.go:LINE: cannot reach NAME\n--- FAIL: TestDB (TIME)\nFAIL\n",
+	"go test fails in a helper": "--- FAIL: TestDB (TIME)\n    env.go:9: output: started\n    env.go:LINE: cannot reach NAME\n    a_test.go:7: cleaning up\nFAIL\n",
+	"testify -v": "=== RUN   TestNAME\n    x_test.go:LINE: \n        \tError Trace:\tDIR/x_test.go:LINE\n        \tError:      \tShould be true\n" +
+		"        \tTest:       \tTestNAME\n--- FAIL: TestNAME (TIME)\nFAIL\n",
 	"go panic": "panic: runtime error: invalid memory address or nil pointer dereference\n[signal SIGSEGV: segmentation violation addr=0x0 pc=0xHASH]\n\n" +
 		"goroutine LINE [running]:\nexample.com/app.NAME(0xHASH)\n\tDIR/main.go:LINE +0x1d\nexit status 2\n",
 	"go module":     "DIR/main.go:LINE:2: no required module provides package example.com/lib/NAME; to add it:\n\tgo get example.com/lib/NAME\n",
@@ -80,6 +84,12 @@ func TestIdentity(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestACauseKeepsTheLineThatCompletesIt(t *testing.T) {
+	if got := causeOf(t, "go: updates to go.mod needed; to update it:\n\tgo mod tidy\n").Line; got != "go: updates to go.mod needed; to update it: go mod tidy" {
+		t.Errorf("got %q", got)
 	}
 }
 

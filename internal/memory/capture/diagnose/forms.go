@@ -123,6 +123,27 @@ func isTestLog(line string) bool {
 	return strings.Count(place, ":") == 2 && strings.Contains(place, "_test.go:")
 }
 
+// isGoLog recognises a line that a Go test or its helper logs: a bare file name and no column.
+func isGoLog(line string) bool {
+	file, _, column := locate(line)
+	return !column && strings.HasSuffix(file, ".go") && !strings.ContainsAny(file, `/\`)
+}
+
+// testifyTest returns the test that testify names below the error on a line.
+func testifyTest(lines []string, at int) string {
+	if !hasPrefix(lines[at], "Error:  ") {
+		return ""
+	}
+	for _, line := range lines[at+1 : min(len(lines), at+40)] {
+		if name, ok := strings.CutPrefix(line, "Test:  "); ok {
+			return strings.TrimSpace(name)
+		} else if hasPrefix(line, "Error:", "=== ", "--- FAIL") {
+			break
+		}
+	}
+	return ""
+}
+
 // failedTest returns the name in the heading of a failed test.
 func failedTest(line string) (string, bool) {
 	name := trimAnyPrefix(line, "--- FAIL: ", "● ", "✖ ", "not ok ")
@@ -141,7 +162,7 @@ func failedTest(line string) (string, bool) {
 // goTestCause finds what a failed Go test said: below its heading or, with -v, above.
 func goTestCause(test string, lines []string, heading int) (Cause, bool) {
 	start := heading
-	if heading+1 == len(lines) || !isTestLog(lines[heading+1]) {
+	if heading+1 == len(lines) || !isGoLog(lines[heading+1]) && !isTestLog(lines[heading+1]) {
 		start--
 		for start >= 0 && !hasPrefix(lines[start], "=== ", "--- ") {
 			start--
@@ -153,11 +174,13 @@ func goTestCause(test string, lines []string, heading int) (Cause, bool) {
 	var cause Cause
 	for i := start + 1; i < len(lines) && !hasPrefix(lines[i], "=== ", "--- ", "FAIL"); i++ {
 		file, message, _ := locate(lines[i])
-		if file == "" || !isTestLog(lines[i]) {
+		// A helper logs what the program printed, so its line must sound wrong, and the test's own outranks it.
+		own, wrong := isTestLog(lines[i]), soundsWrong(message) || isAssertion(message)
+		if file == "" || !own && (!wrong || !isGoLog(lines[i])) || !wrong && cause.message != "" && !strings.HasSuffix(cause.File, "_test.go") {
 			continue
 		}
 		cause = complete(Cause{Line: test + " at " + lines[i], File: file, message: message, Test: test}, lines[i+1:])
-		if soundsWrong(message) || isAssertion(message) {
+		if own && wrong {
 			break
 		}
 	}
