@@ -39,6 +39,8 @@ type pending struct {
 	Publishes bool `json:"publishes,omitempty"`
 	// Looks is set when it only asks how things stand, which time alone may change.
 	Looks bool `json:"looks,omitempty"`
+	// Misrun is set when it never got to its work, so that the agent tries another way at once.
+	Misrun bool `json:"misrun,omitempty"`
 	// Shelved is set once the work has left the error behind. A fix may still come.
 	Shelved bool `json:"shelved,omitempty"`
 	// Amid is set when the agent was in the middle of a change.
@@ -86,7 +88,7 @@ func (s *Session) command(step contract.Step, name string, awaits Awaits) {
 func (s *Session) shelve() {
 	for i := range s.Open {
 		p, patience := &s.Open[i], movedOn
-		if p.Publishes {
+		if p.Publishes || p.Misrun {
 			patience = retried
 		} else if p.Verifies && p.Gone == 0 {
 			patience = longWay
@@ -173,7 +175,9 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 		return
 	}
 	failure.Cause, failure.File = line(s.Relative(causes[0].Line), maxCause), line(strings.TrimPrefix(s.Relative(causes[0].File), "./"), 200)
-	failure.Slip = s.Edits >= midChange && (causes[0].Incidental() || causes[0].Asserts() || strings.Contains(" "+failure.Command, " /tmp/"))
+	amid := s.Edits >= midChange
+	drafted := isTest(failure.File) && slices.ContainsFunc(s.Uncommitted, func(file string) bool { return path.Base(file) == path.Base(failure.File) })
+	failure.Slip = (amid || drafted) && causes[0].Incidental() || amid && (causes[0].Asserts() || strings.Contains(" "+failure.Command, " /tmp/"))
 	lesson := Failed{Failure: failure}
 	if i := slices.IndexFunc(s.Open, func(p pending) bool { return p.IDs[0] == failure.IDs[0] }); i >= 0 {
 		lesson.Again, lesson.Tried, lesson.Since = true, s.workAfter(s.Open[i].N, 0), s.Open[i].At
@@ -185,8 +189,7 @@ func (s *Session) failed(command diagnose.Command, output, name string) {
 	}
 	s.teach(Lesson{Step: name, Failed: &lesson})
 	entry := pending{Failure: failure, N: s.Steps, At: s.At, Verifies: verifies, Publishes: targets[0].Publishes(), Looks: targets[0].Looks()}
-	entry.Amid = s.Edits >= midChange
-	entry.Drafted = isTest(failure.File) && slices.ContainsFunc(s.Uncommitted, func(file string) bool { return path.Base(file) == path.Base(failure.File) })
+	entry.Amid, entry.Drafted, entry.Misrun = amid, drafted, causes[0].Misrun()
 	for i := range failure.Checks {
 		entry.Left = append(entry.Left, i)
 	}

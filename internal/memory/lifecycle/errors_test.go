@@ -256,3 +256,37 @@ func TestWorkOfOneMomentIsNoFix(t *testing.T) {
 		})
 	}
 }
+
+func TestAWrongCallIsSoonLeftBehind(t *testing.T) {
+	for output, staysOpen := range map[string]bool{
+		"zsh:1: command not found: golangci-lint":       false,
+		"env: golangci-lint: No such file or directory": false,
+		"Error: unknown flag: --disable-all":            false,
+		refused:                                         true,
+	} {
+		t.Run(output, func(t *testing.T) {
+			w := newWorld(t)
+			a := w.session("a")
+			a.fail("golangci-lint run", output)
+			w.only("open")
+			for range 4 {
+				a.pass("go vet ./...", "")
+			}
+			if staysOpen {
+				w.only("open")
+			} else {
+				w.none("open")
+			}
+		})
+	}
+}
+
+func TestATestWrittenAheadOfItsCodeIsNoError(t *testing.T) {
+	w := newWorld(t)
+	a := w.session("a")
+	a.edit("dial_test.go", "// later", "dial()")
+	a.fail("go test", "./dial_test.go:8:2: undefined: dial")
+	a.edit("dial.go", "// later", "func dial() {}")
+	a.pass("go test", "ok")
+	w.none("error")
+}

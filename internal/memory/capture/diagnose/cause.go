@@ -185,7 +185,8 @@ func uncolour(line string) string {
 // isNoise recognises progress, stack frames, warnings and what wrappers add to another tool's error.
 func isNoise(line string) bool {
 	return hasPrefix(line, "=== ", "--- PASS", "--- SKIP", "ok ", "? ", "# ", "$ ", "> ", "at ", "File \"", "raise ", "throw ", "{", "[{", "✓", "✔",
-		"warning", "Warning", "WARN", "[WARN", "[INFO", "npm warn", "npm WARN", "note:", "hint:", "help:", "Node.js v", "collect2:",
+		"warning", "Warning", "WARN", "[WARN", "[INFO", "level=info", "level=warn", "level=debug",
+		"npm warn", "npm WARN", "note:", "hint:", "help:", "Node.js v", "collect2:",
 		"error: could not compile", "error: aborting due to", "error: test failed", "error Command failed", "For more information",
 		"npm error code", "npm ERR! code", "npm error A complete log", "npm ERR! A complete log", "npm error Lifecycle", "npm ERR! Test failed",
 		"[ERROR] COMPILATION ERROR", "[ERROR] Tests run", "[ERROR] Failures", "ERROR collecting", "ImportError while", "During handling of", "Error Trace:",
@@ -218,6 +219,12 @@ func (c Cause) Incidental() bool {
 		"cannot find name", "cannot find value", "cannot find function", "redeclared", "already declared", "syntax error", "syntaxerror", "arguments in call", "return values",
 		"assignment mismatch", "unknown field", "cannot use", "missing return", "formatted", "no new variables", "', found ", "could not apply", "merge conflict",
 		"does not exist on type", "implicitly has", "is not assignable to", "never read", " fixable", "formatter would")
+}
+
+// Misrun reports whether the command was wrongly called: a missing program, an unknown option, or the wrong folder.
+func (c Cause) Misrun() bool {
+	return strings.HasPrefix(c.message, "env: ") || containsAny(strings.ToLower(c.message), "command not found", "unknown flag", "unknown option", "unrecognized argument", "unrecognized option",
+		"cannot find main module", "no go files", "could not find `cargo.toml`", "missing script", "no rule to make target", "not a git repository")
 }
 
 // Asserts reports whether the error is a test's expectation that was not met.
