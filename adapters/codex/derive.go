@@ -65,7 +65,7 @@ func (a adapter) Derive(in contract.Input, saved string) ([]contract.Input, stri
 		if a.Capabilities(m.Version).Of(in.Event).Support != contract.Native && kit.Value(in.Raw).Object().Get("hook_event_name") != nil {
 			m.Version = ""
 		}
-		in.ClientVersion = m.Version
+		in.ClientVersion, m.Cwd = m.Version, cmp.Or(m.Cwd, at.State.Thread.Cwd)
 		if !known || in.Event != contract.PreToolUse || len(at.Awaited) > 0 {
 			events = at.catchUp(&in, known)
 		}

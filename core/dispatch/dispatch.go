@@ -114,6 +114,11 @@ func (d Dispatcher) dispatch(ctx context.Context, entry string, call contract.Ca
 		return nil
 	}
 	result.Outcome, result.Input = Handled, visit.events[len(visit.events)-1]
+	// Only now is it known whose project a command in another folder belongs to.
+	if d.Skip != nil && result.Input.Cwd != in.Cwd && d.Skip(result.Input) {
+		result.Outcome = Skipped
+		return nil
+	}
 	capabilities := capabilitiesFor(adapter, result.Input.ClientVersion, call.Event)
 	answer := &answer{result: result, limit: cmp.Or(capabilities.ContextLimit, maxWaitingBytes)}
 	for i, in := range visit.events {
