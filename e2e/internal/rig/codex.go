@@ -32,6 +32,8 @@ func (codex) Command(_ *World, s Session, url string) (args, env []string) {
 	args = []string{"exec"}
 	for _, setting := range []string{
 		`model_provider="scripted"`, "check_for_update_on_startup=false", "analytics.enabled=false",
+		// The sandbox makes and removes .git, .agents and the like in each folder that it may write, so parallel tests cannot share one.
+		"sandbox_workspace_write.exclude_slash_tmp=true",
 		`model_providers.scripted={name="scripted",base_url="` + url + `/v1",env_key="SCRIPTED_KEY",wire_api="responses",request_max_retries=0,stream_max_retries=0}`,
 	} {
 		args = append(args, "-c", setting)
