@@ -102,16 +102,20 @@ func (p pending) idle(work []Action) bool {
 	some := func(is func(Action) bool) bool { return slices.ContainsFunc(work, is) }
 	scratch := isOutside(p.File) || isOutside(p.Checks[0].Dir) || strings.Contains(p.Command, " /tmp/")
 	onlyTests := all(func(a Action) bool { return isTest(a.File) })
-	return onlyTests && (p.Drafted || p.Amid && (!some(p.needs) || p.ranTests() && some(Action.asserts))) ||
-		scratch && all(func(a Action) bool { return isOutside(a.File) || hasPrefix(a.Command, "mkdir ") }) ||
-		p.Verifies && all(func(a Action) bool {
-			return hasPrefix(a.Command, "git checkout", "git switch", "git restore", "git reset")
-		}) ||
-		some(func(a Action) bool { return hasPrefix(a.Old, "<<<<<<<") }) && p.Publishes ||
-		strings.Contains(p.Cause, "cd:") && all(func(a Action) bool { return a.File != "" }) ||
-		isTest(p.File) && p.ranTests() && all(func(a Action) bool { return a.Trivial }) ||
-		p.Looks && all(func(a Action) bool { return a.Unsure || strings.HasSuffix(a.File, ".md") }) ||
-		p.Publishes && all(func(a Action) bool { return a.File != "" && !a.names(p.Cause) })
+	switch {
+	case onlyTests && p.Drafted: // a test being written
+	case onlyTests && p.Amid && (!some(p.needs) || p.ranTests() && some(Action.asserts)): // tests that follow the agent's change
+	case isTest(p.File) && p.ranTests() && all(func(a Action) bool { return a.Trivial }): // a flaky test
+	case scratch && all(func(a Action) bool { return isOutside(a.File) || hasPrefix(a.Command, "mkdir ") }): // an experiment
+	case p.Verifies && all(Action.swapsTree): // other code was checked
+	case strings.Contains(p.Cause, "cd:") && all(func(a Action) bool { return a.File != "" }): // a wrong folder, which no edit mends
+	case p.Looks && all(func(a Action) bool { return a.Unsure || strings.HasSuffix(a.File, ".md") }): // waiting
+	case p.Publishes && some(func(a Action) bool { return hasPrefix(a.Old, "<<<<<<<") }): // one merge's conflicts
+	case p.Publishes && all(func(a Action) bool { return a.File != "" && !a.names(p.Cause) }): // unrelated edits
+	default:
+		return false
+	}
+	return true
 }
 
 // needs reports whether an edit of a test answers the error, and does not just follow the agent's change.
@@ -122,4 +126,9 @@ func (p pending) needs(a Action) bool {
 // asserts reports whether an edit changes what a test expects.
 func (a Action) asserts() bool {
 	return containsAny(a.Old+a.New, "t.Error", "t.Fatal", "assert", "require.", "expect(")
+}
+
+// swapsTree reports whether a command puts other code in the work tree.
+func (a Action) swapsTree() bool {
+	return hasPrefix(a.Command, "git checkout", "git switch", "git restore", "git reset")
 }

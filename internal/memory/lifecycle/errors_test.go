@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/ao/ao/contract"
@@ -105,9 +104,7 @@ func TestAnotherSessionClosesAnError(t *testing.T) {
 func TestErrorsDoNotPileUp(t *testing.T) {
 	w := newWorld(t)
 	a := w.session("a")
-	for i := range 3 {
-		a.edit(fmt.Sprint(i, ".go"), "a", "b")
-	}
+	a.beginChange()
 	a.fail("go build ./...", `1.go:3:2: "fmt" imported and not used`)
 	a.edit("1.go", `import "fmt"`, "")
 	a.pass("go build ./...", "")
@@ -164,9 +161,7 @@ func TestAFixOutsideTheAgentsOwnChangeIsKept(t *testing.T) {
 		t.Run(file, func(t *testing.T) {
 			w := newWorld(t)
 			a := w.session("a")
-			for i := range 3 {
-				a.edit(fmt.Sprint(i, ".go"), "a", "b")
-			}
+			a.beginChange()
 			a.fail("go test", "--- FAIL: TestSum (0s)\n    sum_test.go:3: got -1, want 5")
 			a.edit(file, "a - b", "a + b")
 			if a.pass("go test", "PASS"); kept {
@@ -246,9 +241,7 @@ func TestWorkOfOneMomentIsNoFix(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			a := w.session("a")
-			for i := range 3 {
-				a.edit(fmt.Sprint(i, ".go"), "a", "b")
-			}
+			a.beginChange()
 			a.fail(c.command, c.output)
 			c.then(a)
 			a.pass(c.command, "ok")

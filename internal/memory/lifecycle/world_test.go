@@ -178,6 +178,13 @@ func (a *agent) edit(file, old, text string) {
 	a.call(contract.PostToolUse, tool, fields{"file_path": path, "old_string": old, "new_string": text})
 }
 
+// beginChange makes enough edits for the next error to count as the agent's own doing.
+func (a *agent) beginChange() {
+	for i := range 3 {
+		a.edit(fmt.Sprint(i, ".go"), "a", "b")
+	}
+}
+
 func (a *agent) before(tool contract.Tool) contract.Reply {
 	return a.send(contract.Input{Event: contract.PreToolUse, Tool: &tool})
 }

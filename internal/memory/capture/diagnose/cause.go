@@ -78,10 +78,11 @@ type report struct {
 }
 
 func read(output string) report {
+	output = Ends(output)
 	lines := split(output)
 	r := report{lines: len(lines)}
 	var test string
-	goTest := containsAny(Ends(output), "=== RUN ", "--- FAIL: ")
+	goTest := containsAny(output, "=== RUN ", "--- FAIL: ")
 	var settled int // how many causes came before the latest result of a Bun test
 	for i, line := range lines {
 		if line == "" {
@@ -142,7 +143,7 @@ func (r *report) note(line string, rest []string) {
 
 // split returns the lines without colours, indentation and task runners' labels.
 func split(output string) []string {
-	lines := strings.Split(strings.TrimRight(Ends(output), "\r\n"), "\n")
+	lines := strings.Split(strings.TrimRight(output, "\r\n"), "\n")
 	for i, line := range lines {
 		line = strings.TrimRight(line, "\r")
 		line = uncolour(line[strings.LastIndexByte(line, '\r')+1:])

@@ -174,9 +174,11 @@ func goTestCause(test string, lines []string, heading int) (Cause, bool) {
 	var cause Cause
 	for i := start + 1; i < len(lines) && !hasPrefix(lines[i], "=== ", "--- ", "FAIL"); i++ {
 		file, message, _ := locate(lines[i])
-		// A helper logs what the program printed, so its line must sound wrong, and the test's own outranks it.
 		own, wrong := isTestLog(lines[i]), soundsWrong(message) || isAssertion(message)
-		if file == "" || !own && (!wrong || !isGoLog(lines[i])) || !wrong && cause.message != "" && !strings.HasSuffix(cause.File, "_test.go") {
+		// A helper logs what the program printed, so its line must sound wrong. Only the test's own complaint outranks it.
+		helperBlamed := cause.message != "" && !strings.HasSuffix(cause.File, "_test.go")
+		counts := own && (wrong || !helperBlamed) || wrong && isGoLog(lines[i])
+		if file == "" || !counts {
 			continue
 		}
 		cause = complete(Cause{Line: test + " at " + lines[i], File: file, message: message, Test: test}, lines[i+1:])
